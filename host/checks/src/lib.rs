@@ -1,0 +1,1 @@
+//! Runs declared commands in a locked-down sandbox.

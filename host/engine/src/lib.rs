@@ -1,0 +1,1 @@
+//! Judges a workspace or a change against LMP Minds.

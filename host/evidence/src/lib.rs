@@ -1,0 +1,1 @@
+//! The record of an LMP run: its format, digest and store.

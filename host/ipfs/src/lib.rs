@@ -1,0 +1,1 @@
+//! Content addressing and transport for LMP Minds.

@@ -1,0 +1,1 @@
+//! The LMP server for the Model Context Protocol.

@@ -1,0 +1,1 @@
+//! LMP Mind packages, policies, keys and trust.

@@ -1,0 +1,1 @@
+//! Renders LMP evidence for people, agents and CI.

@@ -1,0 +1,1 @@
+//! Runs LMP rules as WebAssembly components under fixed limits.

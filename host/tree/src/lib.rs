@@ -1,0 +1,1 @@
+//! Turns source bytes into the flat tree that LMP rules read.
