@@ -1,0 +1,12 @@
+//! The generated bindings to the host.
+
+#![allow(missing_docs)]
+
+wit_bindgen::generate!({
+    path: "wit/rule.wit",
+    world: "rule",
+    pub_export_macro: true,
+    export_macro_name: "export_rule",
+});
+
+pub(crate) use self::lmp::rule::{context, report, tree, types};

@@ -1,0 +1,252 @@
+//! Findings, and the places that they point at.
+
+use crate::bindings::{report, types};
+use crate::{Facts, Node, Side, Span};
+
+/// Where [`macro@crate::rule`] functions and `check_file` send their findings.
+pub struct Report(Outbox);
+
+impl Report {
+    pub(crate) fn new(docs: &'static str) -> Self {
+        Self(Outbox::new(docs))
+    }
+
+    /// Reports a finding at a node, a comment, a span or the whole file.
+    ///
+    /// Prefer a node: its shape and the items around it let the host recognise the finding after
+    /// the code was moved or reformatted.
+    pub fn at(&mut self, place: impl Into<Place>) -> &mut Finding {
+        self.0.start(None, place.into())
+    }
+}
+
+/// Where [`ChangeRule::check_change`](crate::ChangeRule::check_change) sends its findings.
+pub struct ChangeReport(Outbox);
+
+impl ChangeReport {
+    pub(crate) fn new(docs: &'static str) -> Self {
+        Self(Outbox::new(docs))
+    }
+
+    /// Reports a finding in a file of one side. A head finding with no twin on the base side is
+    /// new. A head finding may name a deleted file.
+    pub fn at(&mut self, side: Side, path: &str, place: impl Into<Place>) -> &mut Finding {
+        self.0.start(Some((side, path.into())), place.into())
+    }
+}
+
+/// Part of a file, or all of it. Unlike a [`Node`], it can be kept in [`Facts`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    node: Option<u32>,
+    span: Option<Span>,
+}
+
+impl Place {
+    /// The file as a whole.
+    pub const FILE: Self = Self {
+        node: None,
+        span: None,
+    };
+
+    /// Its bytes, unless it is the whole file.
+    pub fn span(self) -> Option<Span> {
+        self.span
+    }
+}
+
+impl From<Node> for Place {
+    fn from(node: Node) -> Self {
+        Self {
+            node: Some(node.0),
+            span: Some(node.span()),
+        }
+    }
+}
+
+impl From<Span> for Place {
+    fn from(span: Span) -> Self {
+        Self {
+            node: None,
+            span: Some(span),
+        }
+    }
+}
+
+impl Facts for Place {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.node, self.span).write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Self {
+        let (node, span) = Facts::read(input);
+        Self { node, span }
+    }
+}
+
+/// A finding being written. It is reported whether or not anything more is said about it.
+pub struct Finding(types::Finding);
+
+impl Finding {
+    /// What is wrong, in a sentence. Defaults to the first paragraph of the rule's docs.
+    pub fn message(&mut self, text: impl Into<String>) -> &mut Self {
+        self.0.message = text.into();
+        self
+    }
+
+    /// What was found. Defaults to the code shown.
+    pub fn observed(&mut self, text: impl Into<String>) -> &mut Self {
+        self.0.observed = Some(text.into());
+        self
+    }
+
+    /// What should be there instead.
+    pub fn expected(&mut self, text: impl Into<String>) -> &mut Self {
+        self.0.expected = Some(text.into());
+        self
+    }
+
+    /// How to mend it. Used where the Mind gives no remediation.
+    pub fn remediation(&mut self, text: impl Into<String>) -> &mut Self {
+        self.0.remediation = Some(text.into());
+        self
+    }
+
+    /// Shows only this part, such as a function's name. The finding is still about its node.
+    pub fn show(&mut self, place: impl Into<Place>) -> &mut Self {
+        self.0.span = place.into().span.map(Span::to_wire);
+        self
+    }
+
+    /// Points at another place in the same file that explains the finding.
+    pub fn related(&mut self, place: impl Into<Place>, message: impl Into<String>) -> &mut Self {
+        self.relate(None, place.into(), message.into())
+    }
+
+    /// Points at a place in another file that explains the finding.
+    pub fn related_in(
+        &mut self,
+        path: &str,
+        place: impl Into<Place>,
+        message: impl Into<String>,
+    ) -> &mut Self {
+        self.relate(Some(path.into()), place.into(), message.into())
+    }
+
+    /// Identifies the finding within its file, in place of its node's shape.
+    pub fn key(&mut self, key: impl Into<String>) -> &mut Self {
+        self.0.key = Some(key.into());
+        self
+    }
+
+    /// A size, such as a complexity. A finding that has one is new only when it rose.
+    pub fn measure(&mut self, size: u32) -> &mut Self {
+        self.0.measure = Some(size);
+        self
+    }
+
+    /// The code shown holds a secret: the host masks it in every output.
+    pub fn sensitive(&mut self) -> &mut Self {
+        self.mark(types::Marks::SENSITIVE)
+    }
+
+    /// Only a person can settle this finding.
+    pub fn needs_approval(&mut self) -> &mut Self {
+        self.mark(types::Marks::NEEDS_APPROVAL)
+    }
+
+    /// The rule cannot be sure, so the finding is advisory whatever the rule's severity.
+    pub fn uncertain(&mut self) -> &mut Self {
+        self.mark(types::Marks::UNCERTAIN)
+    }
+
+    fn mark(&mut self, mark: types::Marks) -> &mut Self {
+        self.0.marks = types::Marks::from_bits_retain(self.0.marks.bits() | mark.bits());
+        self
+    }
+
+    fn relate(&mut self, path: Option<String>, place: Place, message: String) -> &mut Self {
+        let span = place.span.unwrap_or(Span::new(0, 0)).to_wire();
+        self.0.related.push(types::Related {
+            path,
+            span,
+            message,
+        });
+        self
+    }
+}
+
+/// Holds the latest finding while the rule adds to it, and sends it when the next one starts.
+struct Outbox {
+    docs: &'static str,
+    pending: Option<(Option<(Side, String)>, Finding)>,
+}
+
+impl Outbox {
+    fn new(docs: &'static str) -> Self {
+        Self {
+            docs,
+            pending: None,
+        }
+    }
+
+    fn start(&mut self, file: Option<(Side, String)>, place: Place) -> &mut Finding {
+        self.send();
+        let finding = Finding(types::Finding {
+            node: place.node,
+            span: place.span.map(Span::to_wire),
+            message: String::new(),
+            observed: None,
+            expected: None,
+            remediation: None,
+            related: Vec::new(),
+            key: None,
+            measure: None,
+            marks: types::Marks::empty(),
+        });
+        &mut self.pending.insert((file, finding)).1
+    }
+
+    fn send(&mut self) {
+        let Some((file, Finding(mut finding))) = self.pending.take() else {
+            return;
+        };
+        if finding.message.is_empty() {
+            finding.message = summary(self.docs);
+        }
+        match file {
+            Some((side, path)) => report::in_change(side.to_wire(), &path, &finding),
+            None => report::in_file(&finding),
+        }
+    }
+}
+
+impl Drop for Outbox {
+    fn drop(&mut self) {
+        self.send();
+    }
+}
+
+/// The first paragraph that is not a heading, on one line.
+fn summary(docs: &str) -> String {
+    let mut text = String::new();
+    for line in docs.lines() {
+        match (line.trim_ascii().as_bytes(), text.is_empty()) {
+            ([] | [b'#', ..], true) => continue,
+            ([], false) => break,
+            (_, false) => text.push(' '),
+            (_, true) => {}
+        }
+        text.push_str(line.trim_ascii());
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_default_message_is_the_first_paragraph() {
+        let docs = "# team.rule\r\n\r\nOne line\r\nand another.\r\n\r\n## Why\r\n";
+        assert_eq!(super::summary(docs), "One line and another.");
+    }
+}

@@ -1,0 +1,1 @@
+../../wit/1.0.0/vocabulary.rs

@@ -1,0 +1,108 @@
+//! Calls that a team has decided against.
+
+use lmp_rule::prelude::*;
+
+#[derive(Options)]
+struct Options {
+    /// The calls to report.
+    calls: Vec<Ban>,
+    /// Check test code too.
+    tests: bool,
+}
+
+#[derive(Options)]
+struct Ban {
+    /// A full name, such as `child_process.exec`, `std::thread::sleep` or `println!`. `fs.*` is
+    /// everything in a module, and `*.rawQuery` a method on anything.
+    #[option(check = is_pattern)]
+    name: String,
+    /// Why it is banned.
+    reason: Option<String>,
+    /// What to call instead.
+    instead: Option<String>,
+    /// Globs of the files that may call it.
+    allow: Vec<String>,
+}
+
+fn is_pattern(name: &str) -> Result<(), String> {
+    let pattern = normalized(name);
+    let fixed = pattern
+        .strip_prefix("*.")
+        .or(pattern.strip_suffix(".*"))
+        .unwrap_or(&pattern);
+    if fixed.is_empty() || fixed.bytes().any(|byte| b"*() ".contains(&byte)) {
+        return Err("expected a name such as `fs.readFileSync`, `fs.*` or `*.rawQuery`".into());
+    }
+    Ok(())
+}
+
+/// A name as resolution spells it.
+fn normalized(name: &str) -> String {
+    let name = name.strip_prefix("node:").unwrap_or(name);
+    name.strip_suffix('!').unwrap_or(name).replace("::", ".")
+}
+
+fn triggers(options: &Options) -> impl Iterator<Item = Trigger> {
+    options.calls.iter().map(|ban| {
+        let pattern = normalized(&ban.name);
+        let mut segments = pattern.rsplit(['.', '/']);
+        let trigger = classes([ban.class()]).without(Flags::TEST.when(!options.tests));
+        // A default import is called by any name, so only the text can narrow the search.
+        trigger.containing(segments.find(|segment| *segment != "*"))
+    })
+}
+
+#[rule(id = "architecture.banned-call", on = triggers(options))]
+fn check(file: File, options: &Options, report: &mut Report) {
+    let applies = |ban: &&Ban| !ban.allow.iter().any(|pattern| glob(pattern, file.path()));
+    let bans: Vec<_> = options
+        .calls
+        .iter()
+        .filter(applies)
+        .map(|ban| (ban, normalized(&ban.name)))
+        .collect();
+    for call in file.triggered() {
+        let target = call.resolve();
+        let mut candidates = bans.iter().filter(|(ban, _)| call.is(ban.class()));
+        let Some((ban, _)) = candidates.find(|(_, pattern)| matches(pattern, call, &target)) else {
+            continue;
+        };
+        let reason = ban.reason.as_deref();
+        let message = [
+            "`",
+            &ban.name,
+            "` is banned here",
+            reason.map_or("", |_| ": "),
+            reason.unwrap_or(""),
+        ];
+        let expected = ban.instead.as_deref().unwrap_or("no such call");
+        report.at(call).message(message.concat()).expected(expected);
+    }
+}
+
+impl Ban {
+    fn class(&self) -> Class {
+        if self.name.ends_with('!') {
+            Class::Macro
+        } else {
+            Class::Call
+        }
+    }
+}
+
+fn matches(pattern: &str, call: Node, target: &Binding) -> bool {
+    if let Some(method) = pattern.strip_prefix("*.") {
+        let is_method = call.to::<Call>().and_then(Call::receiver).is_some();
+        let owner = target.name.strip_suffix(method);
+        return owner.is_some_and(|owner| owner.ends_with('.') || is_method && owner.is_empty())
+            || is_method && call.value() == Some(method);
+    }
+    let is_external = matches!(target.origin, Origin::Global | Origin::Imported);
+    is_external
+        && match pattern.strip_suffix('*') {
+            Some(module) => {
+                target.name.starts_with(module) || module.strip_suffix('.') == Some(&target.name)
+            }
+            None => target.name == pattern,
+        }
+}

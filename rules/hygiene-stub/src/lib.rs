@@ -1,0 +1,90 @@
+//! Work that was left out, in a form that compiles.
+
+mod comments;
+
+use lmp_rule::prelude::*;
+
+fn triggers() -> [Trigger; 3] {
+    [
+        macros(["todo", "unimplemented", "panic"])
+            .containing(["todo", "implement"])
+            .without(Flags::TEST),
+        classes([Class::Throw])
+            .containing(["todo", "implement"])
+            .without(Flags::TEST),
+        files().containing(comments::NEEDLES),
+    ]
+}
+
+#[rule(id = "hygiene.stub", on = triggers())]
+fn check(node: Node, report: &mut Report) {
+    if node.is(Class::File) {
+        comments::check(node.file(), report);
+    } else if is_stub(node) {
+        report
+            .at(node)
+            .message("this stands in for code that was not written")
+            .expected("the implementation");
+    }
+}
+
+fn is_stub(node: Node) -> bool {
+    let texts = node.find(&[Class::String, Class::Text, Class::Identifier]);
+    let words = texts
+        .filter_map(Node::value)
+        .collect::<String>()
+        .to_ascii_lowercase();
+    let message = node
+        .find(&[Class::String, Class::Text])
+        .next()
+        .and_then(Node::value);
+    let message = message.unwrap_or_default().to_ascii_lowercase();
+    let unimplemented = [
+        "not implemented",
+        "notimplemented",
+        "unimplemented",
+        "not yet implemented",
+    ];
+    let is_unimplemented = unimplemented.iter().any(|phrase| words.contains(phrase));
+    let is_promised = message == "todo"
+        || ["todo:", "todo ", "implement me"]
+            .iter()
+            .any(|it| message.starts_with(it));
+    match (node.to::<Macro>().map(Macro::name), whole_body_of(node)) {
+        (Some("todo"), _) => true,
+        (Some("unimplemented"), _) if message.is_empty() => true,
+        (_, None) => is_promised,
+        (_, Some(function)) => {
+            is_promised || is_unimplemented && (message.contains("yet") || !is_abstract(function))
+        }
+    }
+}
+
+/// The function whose only statement this is, docstring aside.
+fn whole_body_of(node: Node) -> Option<Function> {
+    let function = node.enclosing::<Function>()?;
+    let is_docstring = |item: &Node| {
+        item.kind() == Kind::ExpressionStatement && item.children().all(|it| it.is(Class::String))
+    };
+    let mut statements = function.body().items().filter(|item| !is_docstring(item));
+    let only = statements.next().filter(|_| statements.next().is_none())?;
+    (only == node || only.kind() == Kind::ExpressionStatement && node.parent() == Some(only))
+        .then_some(function)
+}
+
+/// Without an `abstract` keyword, throwing is how a base class leaves a method to its subclasses.
+fn is_abstract(function: Function) -> bool {
+    let owner = function
+        .parent()
+        .filter(|owner| owner.is(Class::Definition));
+    match function.language() {
+        Language::Python => owner.is_some() || function.attributes().next().is_some(),
+        Language::Rust => owner.is_some_and(|owner| owner.kind() == Kind::Trait),
+        _ => {
+            owner.is_some_and(|class| class.child(Field::Base).is_none())
+                || function
+                    .comments_before()
+                    .any(|comment| comment.text().contains("@abstract"))
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Formats whose data can name code to run.
+
+use lmp_rule::prelude::*;
+
+use crate::Hazard;
+
+pub const HAZARD: Hazard = Hazard {
+    names: &[
+        "load",
+        "loads",
+        "load_all",
+        "unsafe_load",
+        "unsafe_load_all",
+        "decode",
+        "unserialize",
+    ],
+    is_at,
+    message: "this deserializer runs code that the data names",
+    expected: "a format that holds only data, such as JSON or `yaml.safe_load`",
+};
+
+fn is_at(node: Node) -> Option<bool> {
+    let call = node.to::<Call>()?;
+    let name = call.external_name()?;
+    let data = call.argument(0);
+    Some(match (call.language(), name.split_once('.')?) {
+        (
+            Language::Python,
+            ("pickle" | "cPickle" | "dill" | "cloudpickle" | "marshal", "load" | "loads"),
+        ) => {
+            // A round trip is a deep copy.
+            data.and_then(Node::to::<Call>)
+                .is_none_or(|inner| inner.name() != "dumps")
+        }
+        (Language::Python, ("yaml", "load" | "load_all")) => {
+            let loader = call.get("Loader").or(call.argument(1));
+            loader.is_none_or(|it| {
+                matches!(
+                    it.value(),
+                    Some("Loader" | "CLoader" | "UnsafeLoader" | "CUnsafeLoader")
+                ) && is_from_yaml(it)
+            })
+        }
+        (
+            Language::Python,
+            ("yaml", "unsafe_load" | "unsafe_load_all") | ("jsonpickle", "decode" | "loads"),
+        ) => true,
+        (_, ("node-serialize", "unserialize")) => true,
+        _ => false,
+    })
+}
+
+/// `from yaml import SafeLoader as Loader` is common, so the name alone does not tell.
+fn is_from_yaml(loader: Node) -> bool {
+    loader
+        .external_name()
+        .is_some_and(|name| name.starts_with("yaml.") && !name.contains("Safe"))
+}

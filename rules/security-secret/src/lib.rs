@@ -1,0 +1,101 @@
+//! Credentials in any text file. A name can draw attention to a value, but the value must show it.
+
+mod assigned;
+mod known;
+mod randomness;
+
+use std::ops::Range;
+
+use lmp_rule::prelude::*;
+
+/// Longer than any token or line of a key. It keeps the scan of minified text linear.
+const MAX_RUN: usize = 4096;
+
+/// A credential, by its bytes in the file.
+struct Secret {
+    bytes: Range<usize>,
+    what: &'static str,
+    certainty: Certainty,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Certainty {
+    /// Only its issuer makes a value of this form.
+    Issued,
+    /// A secret, unless it was made for tests or documentation.
+    InProduction,
+    Possible,
+}
+
+#[rule(id = "security.secret", on = files().containing(known::needles().chain(assigned::WORDS)))]
+fn check(file: File, report: &mut Report) {
+    let text = file.text().as_bytes();
+    let is_sample = file.is_test() || is_sample_path(file.path());
+    let mut at = 0;
+    while at < text.len() {
+        let Some(secret) = secret_at(text, at) else {
+            at = next_candidate(text, at);
+            continue;
+        };
+        at = secret.bytes.end;
+        let span = Span::from(secret.bytes.clone());
+        let in_production = !is_sample && !is_test_code(file, span);
+        if secret.certainty == Certainty::Possible && !in_production {
+            continue;
+        }
+        let finding = report
+            .at(span)
+            .sensitive()
+            .key(format!("{:x}", randomness::hash(&text[secret.bytes])))
+            .message(["this looks like ", secret.what].concat())
+            .expected("a value read from the environment or a secret store");
+        let is_certain = secret.certainty == Certainty::InProduction && in_production;
+        if !is_certain && secret.certainty != Certainty::Issued {
+            finding.uncertain();
+        }
+    }
+}
+
+fn secret_at(text: &[u8], at: usize) -> Option<Secret> {
+    match text[at] {
+        b'-' => known::private_key(text, at),
+        b':' if text[at..].starts_with(b"://") => known::url_password(text, at),
+        b':' | b'=' => assigned::value(text, at),
+        _ => known::token(text, at),
+    }
+}
+
+/// The next start of a word, or the next character that can introduce a secret.
+fn next_candidate(text: &[u8], at: usize) -> usize {
+    let rest = &text[at..];
+    let word = rest
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric())
+        .count()
+        .max(1);
+    let is_candidate =
+        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b':' | b'=');
+    let gap = rest[word..].iter().position(is_candidate);
+    gap.map_or(text.len(), |gap| at + word + gap)
+}
+
+fn is_sample_path(path: &str) -> bool {
+    glob("**/{doc,docs,example,examples,fixtures,testdata}/**", path)
+        || glob("**/*.{md,mdx,rst,adoc,example,sample,template,snap}", path)
+}
+
+/// Rust keeps tests in the files that they test.
+fn is_test_code(file: File, span: Span) -> bool {
+    let holds = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;
+    let mut inwards = std::iter::successors(Some(file.root()), |node| node.children().find(holds));
+    file.language() == Language::Rust && inwards.any(Node::is_test)
+}
+
+/// How many bytes from `at` on satisfy `belongs`, up to [`MAX_RUN`].
+fn run(text: &[u8], at: usize, belongs: impl Fn(&u8) -> bool) -> usize {
+    let rest = text.get(at..).unwrap_or_default();
+    rest.iter()
+        .take(MAX_RUN)
+        .take_while(|byte| belongs(byte))
+        .count()
+}

@@ -1,0 +1,52 @@
+//! Tells values that a machine drew from those that a person typed.
+
+const PLACEHOLDERS: [&str; 13] = [
+    "example",
+    "sample",
+    "dummy",
+    "fake",
+    "placeholder",
+    "redacted",
+    "changeme",
+    "change-me",
+    "change_me",
+    "your",
+    "insecure",
+    "xxxxx",
+    "00000000",
+];
+/// Fewer different characters than this make a pattern, such as `abababab`.
+const MIN_VARIETY: u32 = 6;
+
+/// Whether the value says that it is not real.
+pub fn is_placeholder(value: &[u8]) -> bool {
+    let says = |word: &&str| {
+        value
+            .windows(word.len())
+            .any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let seen = value
+        .iter()
+        .fold(0u128, |seen, byte| seen | 1 << (byte % 128));
+    seen.count_ones() < MIN_VARIETY || PLACEHOLDERS.iter().any(says)
+}
+
+/// Drawn text keeps switching between digits, small letters and capitals: on about half of its
+/// characters for hex, and more for base64. Words, even in camel case, switch on far fewer.
+pub fn is_random(value: &[u8]) -> bool {
+    let switches = value.windows(2).filter(|pair| match pair {
+        [b'0'..=b'9', next] => next.is_ascii_alphabetic(),
+        [b'a'..=b'z', next] => next.is_ascii_digit() || next.is_ascii_uppercase(),
+        [b'A'..=b'Z', next] => next.is_ascii_digit() || next.is_ascii_uppercase(),
+        _ => false,
+    });
+    let is_one_case = !value.iter().any(u8::is_ascii_lowercase) && value.contains(&b'_');
+    !is_one_case && switches.count() * 10 >= value.len() * 3
+}
+
+/// FNV-1a, so that a finding's key identifies the secret without holding it.
+pub fn hash(value: &[u8]) -> u64 {
+    value.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    })
+}

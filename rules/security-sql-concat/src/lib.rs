@@ -1,0 +1,163 @@
+//! A value spliced into SQL can rewrite the query.
+//!
+//! The rule looks at strings, not at the calls that run them: queries travel through variables and
+//! wrappers, but SQL is easy to recognise where it is written.
+
+use lmp_rule::prelude::*;
+use lmp_shared_strings::{Part, parts};
+
+/// Names that say that a value was made safe, or is SQL itself.
+const CLEANERS: [&str; 10] = [
+    "quote",
+    "escape",
+    "sanitiz",
+    "placeholder",
+    "ident",
+    "sql",
+    "clause",
+    "marks",
+    "bind",
+    "qn",
+];
+/// Stands for a value in the text of a query.
+const HOLE: &str = "\0";
+
+#[derive(Options)]
+struct Options {
+    /// Check test code too.
+    tests: bool,
+}
+
+fn triggers(options: &Options) -> [Trigger; 3] {
+    [
+        classes([Class::Template]),
+        classes([Class::Binary])
+            .named(["+", "%"])
+            .holding(1, [Class::String]),
+        classes([Class::Call, Class::Macro]).named(["format"]),
+    ]
+    .map(|trigger| {
+        trigger
+            .containing([
+                "select",
+                "insert into",
+                "update ",
+                "delete from",
+                "where ",
+                "and ",
+            ])
+            .without(Flags::TEST.when(!options.tests))
+    })
+}
+
+#[rule(id = "security.sql-concat", on = triggers(options))]
+fn check(file: File, _: &Options, report: &mut Report) {
+    let mut whole: Option<Node> = None;
+    for string in file.triggered() {
+        if whole.is_some_and(|whole| is_piece_of(string, whole)) {
+            whole = whole
+                .filter(|_| string.field() != Field::Left)
+                .or(Some(string));
+            continue;
+        }
+        whole = Some(string);
+        if is_tagged(string) {
+            continue;
+        }
+        let Some((value, position)) = injection(&parts(string)) else {
+            continue;
+        };
+        let finding = report
+            .at(string)
+            .related(value, "this becomes part of the query");
+        match position {
+            Position::Value => finding
+                .message("a value is spliced into SQL")
+                .expected("a placeholder, with the value passed as a parameter"),
+            Position::Name => finding
+                .message("a name is spliced into SQL without quoting")
+                .expected("a name from a fixed list, or one quoted by the driver")
+                .uncertain(),
+        };
+    }
+}
+
+/// What the spliced text stands for in the query.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    /// A placeholder would do here.
+    Value,
+    /// A table or a column, which no placeholder can stand for.
+    Name,
+}
+
+fn injection(parts: &[Part]) -> Option<(Node, Position)> {
+    let pieces = parts.iter().map(|part| match part {
+        Part::Fixed(text) => *text,
+        Part::Value { .. } => HOLE,
+    });
+    let text: String = pieces.clone().collect();
+    let shouts = starts_like_sql(&text, false);
+    if !shouts && !starts_like_sql(&text.to_ascii_uppercase(), true) {
+        return None;
+    }
+    let (mut before, mut name) = (String::new(), None);
+    for (part, piece) in parts.iter().zip(pieces) {
+        if piece == HOLE
+            && let Some(position) = position_after(&before)
+            && let Some(value) = part.untrusted(&CLEANERS)
+        {
+            match position {
+                Position::Value => return Some((value, position)),
+                Position::Name => name = name.or(Some((value, position))),
+            }
+        }
+        before.push_str(&piece.to_ascii_uppercase());
+    }
+    name.filter(|_| shouts)
+}
+
+/// Prose says "select a file from" too, so lower case needs a whole statement with a condition.
+fn starts_like_sql(text: &str, strictly: bool) -> bool {
+    let mut words = text
+        .split_ascii_whitespace()
+        .map(|word| word.trim_start_matches('('));
+    let first = words.next();
+    let has = |wanted: &str| words.clone().any(|word| word.starts_with(wanted));
+    match first {
+        Some("SELECT" | "DELETE" | "WITH") => has("FROM") && (!strictly || has("WHERE")),
+        Some("INSERT" | "REPLACE") => has("INTO") && (!strictly || has("VALUES")),
+        Some("UPDATE") => has("SET") && text.contains('='),
+        Some("WHERE" | "AND" | "OR") => !strictly,
+        _ => false,
+    }
+}
+
+fn position_after(before: &str) -> Option<Position> {
+    let quoted = before.bytes().filter(|&byte| byte == b'\'').count() % 2 == 1;
+    let code = before.trim_ascii_end();
+    let word = code.split_ascii_whitespace().next_back()?;
+    let in_values = code.contains("VALUES") && code.ends_with(['(', ',']);
+    let compares = ["=", "<", ">", "=\"", "= \"", " IN (", " IN("]
+        .iter()
+        .any(|end| code.ends_with(end));
+    match word {
+        _ if quoted || in_values || compares => Some(Position::Value),
+        _ if code.len() == before.len() => None,
+        "LIKE" | "ILIKE" | "BETWEEN" | "LIMIT" | "OFFSET" => Some(Position::Value),
+        "FROM" | "INTO" | "UPDATE" | "JOIN" | "BY" => Some(Position::Name),
+        _ => None,
+    }
+}
+
+/// The tag receives the values apart from the text, as in sql`…`.
+fn is_tagged(string: Node) -> bool {
+    string
+        .parent()
+        .is_some_and(|parent| parent.kind() == Kind::TaggedTemplateExpression)
+}
+
+fn is_piece_of(string: Node, whole: Node) -> bool {
+    let joins = |parent: Node| parent.is(Class::Binary) && parent.value() == Some("+");
+    whole.contains(string) && string.parent().is_some_and(joins)
+}
