@@ -1,0 +1,70 @@
+//! The policy folder, which rules never see and which is read whole, to be verified.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use crate::snapshot::Selection;
+use crate::{Entry, EntryKind, POLICY_FOLDER, ReadError, ScopeError, Snapshot, limits};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PolicyFile {
+    Bytes(Vec<u8>),
+    /// Something other than a regular file, described for a person.
+    Irregular(String),
+}
+
+const WHOLE: Selection<'static> = Selection::Policy(POLICY_FOLDER);
+
+pub(crate) fn read_one(snapshot: &Snapshot, name: &str) -> Result<Option<Vec<u8>>, ScopeError> {
+    let path = format!("{POLICY_FOLDER}/{name}");
+    let entries = snapshot.list(Selection::Policy(&path))?;
+    let is_it = |entry: &&Entry| entry.path.as_str() == path && entry.kind == EntryKind::File;
+    let read = |entry| snapshot.read_raw(entry, limits::MAX_POLICY_BYTES);
+    let bytes = entries.iter().find(is_it).map(read).transpose();
+    bytes.map_err(|error| error.needed(&path))
+}
+
+pub(crate) fn read_all(snapshot: &Snapshot) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
+    let entries = snapshot.list(WHOLE)?;
+    if entries.len() > limits::MAX_POLICY_FILES {
+        return Err(ScopeError::PolicyTooLarge);
+    }
+    let total = AtomicU64::new(0);
+    let read = |entry: &Entry| {
+        let path = entry.path.as_str();
+        let name = path[POLICY_FOLDER.len()..].trim_start_matches('/');
+        let room = limits::MAX_POLICY_BYTES.saturating_sub(total.load(Ordering::Relaxed));
+        let file = match entry.kind {
+            EntryKind::Skipped(reason) => PolicyFile::Irregular(reason.to_string()),
+            EntryKind::File if name.is_empty() => {
+                PolicyFile::Irregular("a file where a folder belongs".to_owned())
+            }
+            EntryKind::File => match snapshot.read_raw(entry, room) {
+                Ok(bytes) => {
+                    total.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+                    PolicyFile::Bytes(bytes)
+                }
+                Err(ReadError::TooLarge(_)) => return Err(ScopeError::PolicyTooLarge),
+                Err(error) => return Err(error.needed(path)),
+            },
+        };
+        Ok((name.to_owned(), file))
+    };
+    let files = entries.par_iter().map(read).collect();
+    // Threads that read at the same moment each saw the same room.
+    if total.into_inner() > limits::MAX_POLICY_BYTES {
+        return Err(ScopeError::PolicyTooLarge);
+    }
+    files
+}
+
+pub(crate) fn known_equal(one: &Snapshot, other: &Snapshot) -> Result<bool, ScopeError> {
+    let (one, other) = (one.list(WHOLE)?, other.list(WHOLE)?);
+    let same = |(a, b): (&Entry, &Entry)| {
+        a.path == b.path
+            && a.kind == b.kind
+            && a.known_id().is_some_and(|id| b.known_id() == Some(id))
+    };
+    Ok(one.len() == other.len() && one.iter().zip(&other).all(same))
+}

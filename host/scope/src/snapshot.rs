@@ -1,0 +1,242 @@
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use crate::entry::Source;
+use crate::path::starting_with;
+use crate::worktree::WorkingTree;
+use crate::{
+    CommitId, Entry, EntryKind, POLICY_FOLDER, PolicyFile, ReadError, Repository, ScopeError,
+    TELEMETRY_FOLDER, WorkspacePath, limits, policy,
+};
+
+/// The workspace's files at one moment, without LMP's own two folders.
+///
+/// Making one costs nothing: it is listed when first asked, and the listing is then kept.
+#[derive(Debug, Clone)]
+pub struct Snapshot(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    origin: Origin,
+    entries: OnceLock<Vec<Entry>>,
+    lookups: AtomicUsize,
+}
+
+#[derive(Debug)]
+enum Origin {
+    Memory(Vec<Entry>),
+    WorkingTree(WorkingTree),
+    Index(Repository),
+    Commit(Repository, CommitId),
+}
+
+/// Which paths a listing covers.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Selection<'a> {
+    /// What rules may see at or below a path; `""` is the whole workspace.
+    Visible(&'a str),
+    /// The policy folder or a path in it, ignored files included, without its evidence.
+    Policy(&'a str),
+}
+
+impl Snapshot {
+    /// No files: the base of a first commit, or of a whole-workspace run.
+    pub fn empty() -> Self {
+        Self::new(Origin::Memory(Vec::new()))
+    }
+
+    /// Files held in memory. A path that would leave the workspace is not part of it.
+    pub fn from_files(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
+        let files: BTreeMap<_, _> = files
+            .into_iter()
+            .filter_map(|(path, bytes)| Some((WorkspacePath::new(&path).ok()?, bytes)))
+            .collect();
+        let entries = files.into_iter().map(|(path, bytes)| Entry {
+            path,
+            kind: EntryKind::File,
+            executable: false,
+            source: Source::Memory(bytes.into()),
+        });
+        Self::new(Origin::Memory(entries.collect()))
+    }
+
+    /// Every entry, sorted by path.
+    pub fn entries(&self) -> Result<&[Entry], ScopeError> {
+        if let Some(entries) = self.0.entries.get() {
+            return Ok(entries);
+        }
+        // Listed outside the cell's lock: a pool thread that waits for the listing's own jobs may
+        // pick up another job that asks for this same listing.
+        let entries = self.list(Selection::Visible(""))?;
+        Ok(self.0.entries.get_or_init(|| entries))
+    }
+
+    /// The entry at `path` or those below it, sorted, without listing the rest if it can be helped.
+    pub fn entries_within(&self, path: &str) -> Result<Vec<Entry>, ScopeError> {
+        if path.is_empty() {
+            return Ok(self.entries()?.to_vec());
+        }
+        if self.prefers_single_lookup() {
+            return self.list(Selection::Visible(path));
+        }
+        let similar = starting_with(self.entries()?, path, |entry| &entry.path);
+        let within = similar.iter().filter(|entry| entry.path.is_within(path));
+        Ok(within.cloned().collect())
+    }
+
+    /// The entry at exactly `path`.
+    pub fn get(&self, path: &str) -> Result<Option<Entry>, ScopeError> {
+        let find = |entries: &[Entry]| {
+            let found = entries.binary_search_by(|entry| entry.path.as_str().cmp(path));
+            found.ok().map(|at| entries[at].clone())
+        };
+        Ok(if self.prefers_single_lookup() {
+            find(&self.list(Selection::Visible(path))?)
+        } else {
+            find(self.entries()?)
+        })
+    }
+
+    /// The bytes of one of this snapshot's entries. A working file gets Git's line-end conversion
+    /// and no other filter. Never follows a link or waits on a pipe.
+    pub fn read(&self, entry: &Entry, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
+        if let EntryKind::Skipped(reason) = entry.kind {
+            return Err(ReadError::Skipped(reason));
+        }
+        match (&self.0.origin, &entry.source) {
+            (Origin::WorkingTree(tree), _) => tree.read(entry, max_bytes),
+            (Origin::Index(git) | Origin::Commit(git, _), Source::Object(id)) => {
+                git.content(&entry.path, *id, max_bytes)
+            }
+            _ => self.read_raw(entry, max_bytes),
+        }
+    }
+
+    /// All files under the policy folder but its `artifacts/`, by their paths relative to it,
+    /// sorted and exactly as stored. Ignore rules do not apply. If the folder is itself a link or
+    /// a file, it is the one irregular entry, with an empty path.
+    pub fn policy_files(&self) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
+        policy::read_all(self)
+    }
+
+    /// One regular file of the policy folder, such as `config.toml`, without reading the rest.
+    pub fn policy_file(&self, name: &str) -> Result<Option<Vec<u8>>, ScopeError> {
+        policy::read_one(self, name)
+    }
+
+    /// Whether Git's records show, without reading a file, that both policy folders hold the same.
+    /// `false` says only that they must be read to tell.
+    pub fn has_same_policy_files(&self, other: &Self) -> Result<bool, ScopeError> {
+        policy::known_equal(self, other)
+    }
+
+    pub(crate) fn of_working_tree(tree: WorkingTree) -> Self {
+        Self::new(Origin::WorkingTree(tree))
+    }
+
+    pub(crate) fn of_index(git: Repository) -> Self {
+        Self::new(Origin::Index(git))
+    }
+
+    pub(crate) fn of_commit(git: Repository, commit: CommitId) -> Self {
+        Self::new(Origin::Commit(git, commit))
+    }
+
+    pub(crate) fn list(&self, selection: Selection<'_>) -> Result<Vec<Entry>, ScopeError> {
+        let mut entries = match &self.0.origin {
+            Origin::Memory(all) => {
+                let selected = all.iter().filter(|entry| selection.contains(&entry.path));
+                selected.cloned().collect()
+            }
+            Origin::WorkingTree(tree) => tree.list(selection)?,
+            Origin::Index(git) => git.staged()?.list(selection)?,
+            Origin::Commit(git, commit) => git.list_commit(commit, selection)?,
+        };
+        if entries.len() > limits::MAX_FILES {
+            return Err(ScopeError::TooManyFiles);
+        }
+        // Listings come in order but for odd entries, and a stable sort is linear on those.
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(entries)
+    }
+
+    /// The bytes as they are stored, with no conversion.
+    pub(crate) fn read_raw(&self, entry: &Entry, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
+        match (&entry.source, &self.0.origin, self.repository()) {
+            (Source::Memory(bytes), ..) => match bytes.len() as u64 {
+                size if size > max_bytes => Err(ReadError::TooLarge(size)),
+                _ => Ok(bytes.to_vec()),
+            },
+            (Source::Object(id) | Source::Sparse(id), _, Some(git)) => {
+                git.blob(entry.path.as_str(), *id, max_bytes)
+            }
+            (Source::Fresh(_) | Source::Touched(_), Origin::WorkingTree(tree), _) => {
+                tree.read_raw(entry, max_bytes)
+            }
+            _ => Err(std::io::Error::other("the entry belongs to another snapshot").into()),
+        }
+    }
+
+    /// The object that Git would store for an entry, or `None` if that cannot be told.
+    pub(crate) fn identify(&self, entry: &Entry, hash: gix::hash::Kind) -> Option<gix::ObjectId> {
+        entry.known_id().or_else(|| match &self.0.origin {
+            Origin::WorkingTree(tree) => tree.identify(entry, hash),
+            _ => {
+                let bytes = self.read_raw(entry, u64::MAX).ok()?;
+                gix::objs::compute_hash(hash, gix::objs::Kind::Blob, &bytes).ok()
+            }
+        })
+    }
+
+    pub(crate) fn repository(&self) -> Option<&Repository> {
+        match &self.0.origin {
+            Origin::Memory(_) => None,
+            Origin::WorkingTree(tree) => tree.git(),
+            Origin::Index(git) | Origin::Commit(git, _) => Some(git),
+        }
+    }
+
+    fn new(origin: Origin) -> Self {
+        Self(Arc::new(Inner { origin, entries: OnceLock::new(), lookups: AtomicUsize::new(0) }))
+    }
+
+    fn prefers_single_lookup(&self) -> bool {
+        self.0.entries.get().is_none()
+            && self.0.lookups.fetch_add(1, Ordering::Relaxed) < limits::MAX_SINGLE_LOOKUPS
+    }
+}
+
+impl Selection<'_> {
+    /// The path at or below which everything selected lies.
+    pub(crate) fn top(&self) -> &str {
+        let (Self::Visible(path) | Self::Policy(path)) = self;
+        path
+    }
+
+    pub(crate) fn contains(&self, path: &WorkspacePath) -> bool {
+        path.is_within(self.top()) && !self.leaves_out(path.as_str())
+    }
+
+    /// Whether `path`, or anything that may be below it, is selected.
+    pub(crate) fn reaches(&self, path: &str) -> bool {
+        let top = self.top();
+        (top.is_empty() || within(path, top) || within(top, path)) && !self.leaves_out(path)
+    }
+
+    fn leaves_out(&self, path: &str) -> bool {
+        match self {
+            Self::Visible(_) => {
+                path.starts_with('.')
+                    && (within(path, POLICY_FOLDER) || within(path, TELEMETRY_FOLDER))
+            }
+            Self::Policy(_) => {
+                (path.strip_prefix(POLICY_FOLDER)).is_some_and(|rest| within(rest, "/artifacts"))
+            }
+        }
+    }
+}
+
+fn within(path: &str, folder: &str) -> bool {
+    (path.strip_prefix(folder)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
