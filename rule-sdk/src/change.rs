@@ -105,10 +105,7 @@ impl<F: Facts> Change<F> {
             base: file.base.map(Version::from_wire),
             head: file.head.map(Version::from_wire),
         });
-        Self {
-            has_base: change.has_base,
-            files: files.collect(),
-        }
+        Self { has_base: change.has_base, files: files.collect() }
     }
 
     /// The changed files that exist on one side.

@@ -20,7 +20,10 @@ pub trait Rule {
     fn check_file(file: File, options: &Self::Options, report: &mut Report) -> Option<Vec<u8>>;
 
     /// The host calls this only if the plan asks for it.
-    fn check_change(_change: types::Change, _options: &str) {}
+    fn check_change(change: types::Change, _options: &str) {
+        // The instance is about to be thrown away, and code to free this would be in every rule.
+        std::mem::forget(change);
+    }
 }
 
 /// What a rule's function can take as its first parameter.
@@ -117,9 +120,7 @@ fn accepted<O: Options>(json: &str) -> O {
 fn report_panics() {
     std::panic::set_hook(Box::new(|panic: &PanicHookInfo| {
         let message = panic.payload_as_str().unwrap_or("no message");
-        let (file, line) = panic
-            .location()
-            .map_or(("", 0), |at| (at.file(), at.line()));
+        let (file, line) = panic.location().map_or(("", 0), |at| (at.file(), at.line()));
         log(&format!("panicked at {file}:{line}: {message}"));
     }));
 }

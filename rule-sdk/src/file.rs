@@ -184,10 +184,7 @@ impl Span {
     }
 
     pub(crate) fn to_wire(self) -> types::Span {
-        types::Span {
-            start: self.start,
-            end: self.end,
-        }
+        types::Span { start: self.start, end: self.end }
     }
 }
 

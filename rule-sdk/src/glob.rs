@@ -14,9 +14,9 @@
 /// ```
 pub fn glob(pattern: &str, path: &str) -> bool {
     match alternatives(pattern) {
-        Some((before, choices, after)) => choices
-            .into_iter()
-            .any(|choice| glob(&[before, choice, after].concat(), path)),
+        Some((before, choices, after)) => {
+            choices.into_iter().any(|choice| glob(&[before, choice, after].concat(), path))
+        }
         None => segments_match(pattern, path),
     }
 }

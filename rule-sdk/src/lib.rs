@@ -92,6 +92,7 @@ pub use lmp_rule_macros::rule;
 /// |---|---|
 /// | `#[option(default = 15)]` | A whole number, a boolean, a string (also for an enum), or a list of those. |
 /// | `#[option(check = path)]` | On a field or the struct: a `fn(&T) -> Result<(), String>` that can refuse it. |
+/// | `#[option(shorthand)]` | On one field: its value alone can stand for the whole struct. |
 ///
 /// With no default, a `bool` is false, a `Vec` is empty, an `Option` is none, a struct has its own
 /// defaults, and anything else is required.

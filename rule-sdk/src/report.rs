@@ -4,7 +4,7 @@ use crate::bindings::{report, types};
 use crate::{Facts, Node, Side, Span};
 
 /// Where [`macro@crate::rule`] functions and `check_file` send their findings.
-pub struct Report(Outbox);
+pub struct Report(Outbox<OpenFile>);
 
 impl Report {
     pub(crate) fn new(docs: &'static str) -> Self {
@@ -16,12 +16,12 @@ impl Report {
     /// Prefer a node: its shape and the items around it let the host recognise the finding after
     /// the code was moved or reformatted.
     pub fn at(&mut self, place: impl Into<Place>) -> &mut Finding {
-        self.0.start(None, place.into())
+        self.0.start(OpenFile, place.into())
     }
 }
 
 /// Where [`ChangeRule::check_change`](crate::ChangeRule::check_change) sends its findings.
-pub struct ChangeReport(Outbox);
+pub struct ChangeReport(Outbox<(Side, String)>);
 
 impl ChangeReport {
     pub(crate) fn new(docs: &'static str) -> Self {
@@ -31,7 +31,7 @@ impl ChangeReport {
     /// Reports a finding in a file of one side. A head finding with no twin on the base side is
     /// new. A head finding may name a deleted file.
     pub fn at(&mut self, side: Side, path: &str, place: impl Into<Place>) -> &mut Finding {
-        self.0.start(Some((side, path.into())), place.into())
+        self.0.start((side, path.into()), place.into())
     }
 }
 
@@ -44,10 +44,7 @@ pub struct Place {
 
 impl Place {
     /// The file as a whole.
-    pub const FILE: Self = Self {
-        node: None,
-        span: None,
-    };
+    pub const FILE: Self = Self { node: None, span: None };
 
     /// Its bytes, unless it is the whole file.
     pub fn span(self) -> Option<Span> {
@@ -57,19 +54,13 @@ impl Place {
 
 impl From<Node> for Place {
     fn from(node: Node) -> Self {
-        Self {
-            node: Some(node.0),
-            span: Some(node.span()),
-        }
+        Self { node: Some(node.0), span: Some(node.span()) }
     }
 }
 
 impl From<Span> for Place {
     fn from(span: Span) -> Self {
-        Self {
-            node: None,
-            span: Some(span),
-        }
+        Self { node: None, span: Some(span) }
     }
 }
 
@@ -167,30 +158,42 @@ impl Finding {
 
     fn relate(&mut self, path: Option<String>, place: Place, message: String) -> &mut Self {
         let span = place.span.unwrap_or(Span::new(0, 0)).to_wire();
-        self.0.related.push(types::Related {
-            path,
-            span,
-            message,
-        });
+        self.0.related.push(types::Related { path, span, message });
         self
     }
 }
 
 /// Holds the latest finding while the rule adds to it, and sends it when the next one starts.
-struct Outbox {
+struct Outbox<A: Address> {
     docs: &'static str,
-    pending: Option<(Option<(Side, String)>, Finding)>,
+    pending: Option<(A, Finding)>,
 }
 
-impl Outbox {
+/// Where a finding goes. A rule then carries only the binding that it uses.
+trait Address {
+    fn deliver(&self, finding: &types::Finding);
+}
+
+struct OpenFile;
+
+impl Address for OpenFile {
+    fn deliver(&self, finding: &types::Finding) {
+        report::in_file(finding);
+    }
+}
+
+impl Address for (Side, String) {
+    fn deliver(&self, finding: &types::Finding) {
+        report::in_change(self.0.to_wire(), &self.1, finding);
+    }
+}
+
+impl<A: Address> Outbox<A> {
     fn new(docs: &'static str) -> Self {
-        Self {
-            docs,
-            pending: None,
-        }
+        Self { docs, pending: None }
     }
 
-    fn start(&mut self, file: Option<(Side, String)>, place: Place) -> &mut Finding {
+    fn start(&mut self, address: A, place: Place) -> &mut Finding {
         self.send();
         let finding = Finding(types::Finding {
             node: place.node,
@@ -204,24 +207,20 @@ impl Outbox {
             measure: None,
             marks: types::Marks::empty(),
         });
-        &mut self.pending.insert((file, finding)).1
+        &mut self.pending.insert((address, finding)).1
     }
 
     fn send(&mut self) {
-        let Some((file, Finding(mut finding))) = self.pending.take() else {
-            return;
-        };
-        if finding.message.is_empty() {
-            finding.message = summary(self.docs);
-        }
-        match file {
-            Some((side, path)) => report::in_change(side.to_wire(), &path, &finding),
-            None => report::in_file(&finding),
+        if let Some((address, Finding(finding))) = &mut self.pending {
+            if finding.message.is_empty() {
+                finding.message = summary(self.docs);
+            }
+            address.deliver(finding);
         }
     }
 }
 
-impl Drop for Outbox {
+impl<A: Address> Drop for Outbox<A> {
     fn drop(&mut self) {
         self.send();
     }
@@ -230,14 +229,17 @@ impl Drop for Outbox {
 /// The first paragraph that is not a heading, on one line.
 fn summary(docs: &str) -> String {
     let mut text = String::new();
-    for line in docs.lines() {
-        match (line.trim_ascii().as_bytes(), text.is_empty()) {
+    let mut start = 0;
+    for bytes in docs.as_bytes().split(|&byte| byte == b'\n') {
+        let line = docs.get(start..start + bytes.len()).unwrap_or_default().trim_ascii();
+        start += bytes.len() + 1;
+        match (line.as_bytes(), text.is_empty()) {
             ([] | [b'#', ..], true) => continue,
             ([], false) => break,
             (_, false) => text.push(' '),
             (_, true) => {}
         }
-        text.push_str(line.trim_ascii());
+        text.push_str(line);
     }
     text
 }

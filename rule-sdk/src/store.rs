@@ -65,9 +65,7 @@ pub(crate) fn value(node: u32) -> Option<&'static str> {
     let values = &get().pages[index / PAGE_NODES].values;
     let values = values.get_or_init(|| Box::new([const { Cell::new(None) }; PAGE_NODES]));
     let slot = &values[index % PAGE_NODES];
-    let value = slot
-        .get()
-        .unwrap_or_else(|| tree::value(node).map(|value| &*value.leak()));
+    let value = slot.get().unwrap_or_else(|| tree::value(node).map(|value| &*value.leak()));
     slot.set(Some(value));
     value
 }
@@ -81,8 +79,7 @@ pub(crate) fn text(span: Span) -> &'static str {
     }
     let whole = Span::new(0, store.file.length).to_wire();
     let text = store.text.get_or_init(|| tree::text(whole));
-    text.get(span.range())
-        .expect("the span is not part of the file")
+    text.get(span.range()).expect("the span is not part of the file")
 }
 
 pub(crate) fn comments() -> &'static [types::Span] {

@@ -19,9 +19,7 @@ enum Entry {
 
 #[test]
 fn facts_survive_the_round_trip() {
-    let nested = Entry::Nested {
-        inner: Box::new(Entry::Pair(true, 128)),
-    };
+    let nested = Entry::Nested { inner: Box::new(Entry::Pair(true, 128)) };
     let summary = Summary {
         name: "é🦀".into(),
         places: vec![Place::FILE, Span::new(3, u32::MAX).into()],

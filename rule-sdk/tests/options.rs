@@ -58,10 +58,7 @@ fn given_options_are_read() {
         "strict": true, "note": "a\"\\\n\u00e9\ud83e\udd80é"}"#;
     let expected = Settings {
         max_layers: 1,
-        layers: vec![Layer {
-            name: "ui".into(),
-            paths: vec!["src/**".into()],
-        }],
+        layers: vec![Layer { name: "ui".into(), paths: vec!["src/**".into()] }],
         r#type: Imports::All,
         strict: true,
         note: Some("a\"\\\né🦀é".into()),
@@ -80,22 +77,10 @@ fn a_refusal_names_the_option_and_the_problem() {
             r#"{"max-layers": -1.5}"#,
             "option `max-layers`: expected a whole number from 0 to 4294967295, found -1.5",
         ),
-        (
-            r#"{"strict": "yes"}"#,
-            "option `strict`: expected true or false, found a string",
-        ),
-        (
-            r#"{"layers": {}}"#,
-            "option `layers`: expected a list, found a table",
-        ),
-        (
-            r#"{"layers": [{"name": "a"}, {}]}"#,
-            "option `layers[1].name`: a value is required",
-        ),
-        (
-            r#"{"layers": [{"name": ""}]}"#,
-            "option `layers[0].name`: it is empty",
-        ),
+        (r#"{"strict": "yes"}"#, "option `strict`: expected true or false, found a string"),
+        (r#"{"layers": {}}"#, "option `layers`: expected a list, found a table"),
+        (r#"{"layers": [{"name": "a"}, {}]}"#, "option `layers[1].name`: a value is required"),
+        (r#"{"layers": [{"name": ""}]}"#, "option `layers[0].name`: it is empty"),
         (
             r#"{"layers": [{"name": "a", "paths": [3]}]}"#,
             "option `layers[0].paths[0]`: expected a string, found 3",
@@ -104,10 +89,7 @@ fn a_refusal_names_the_option_and_the_problem() {
             r#"{"type": "some"}"#,
             r#"option `type`: expected one of "all", "values-only", found "some""#,
         ),
-        (
-            r#"{"max-layers": 0, "layers": [{"name": "a"}]}"#,
-            "too many layers",
-        ),
+        (r#"{"max-layers": 0, "layers": [{"name": "a"}]}"#, "too many layers"),
     ] {
         assert_eq!(parse::<Settings>(json), Err(message.into()));
     }
@@ -141,4 +123,21 @@ fn the_schema_has_descriptions_defaults_and_required_keys() {
         settings.contains(r#""max-layers":{"description":"The \"most\" layers.","default":2,"#)
     );
     assert!(settings.contains(r#""enum":["all","values-only"]"#));
+}
+
+#[test]
+fn a_shorthand_stands_for_its_table() {
+    #[derive(Options, Debug, PartialEq)]
+    struct Ban {
+        #[option(shorthand)]
+        name: String,
+        loud: bool,
+    }
+
+    let ban = |name: &str, loud| Ban { name: name.into(), loud };
+    assert_eq!(
+        parse(r#"["a", {"name": "b", "loud": true}]"#),
+        Ok(vec![ban("a", false), ban("b", true)])
+    );
+    assert!(schema::<Ban>().starts_with(r#"{"anyOf":[{"type":"string"},{"type":"object","#));
 }

@@ -47,9 +47,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
 /// A pattern that binds the fields, statements that write them, and an expression that reads them.
 fn codec(path: &TokenStream, fields: &Fields) -> (TokenStream, TokenStream, TokenStream) {
     let members: Vec<_> = fields.members().collect();
-    let bound: Vec<_> = (0..members.len())
-        .map(|index| format_ident!("field_{index}"))
-        .collect();
+    let bound: Vec<_> = (0..members.len()).map(|index| format_ident!("field_{index}")).collect();
     (
         quote!(#path { #(#members: #bound),* }),
         quote!(#(::lmp_rule::Facts::write(#bound, out);)*),

@@ -32,6 +32,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
 struct Settings {
     default: Option<String>,
     check: Option<Path>,
+    shorthand: bool,
 }
 
 impl Settings {
@@ -43,8 +44,11 @@ impl Settings {
                     settings.default = Some(json(&meta.value()?.parse()?)?);
                 } else if meta.path.is_ident("check") {
                     settings.check = Some(meta.value()?.parse()?);
+                } else if meta.path.is_ident("shorthand") {
+                    settings.shorthand = true;
                 } else {
-                    return Err(meta.error("expected `default = VALUE` or `check = FUNCTION`"));
+                    let problem = "expected `default = VALUE`, `check = FUNCTION` or `shorthand`";
+                    return Err(meta.error(problem));
                 }
                 Ok(())
             })?;
@@ -63,8 +67,9 @@ impl Settings {
 fn table(fields: &Fields, whole: &Settings) -> syn::Result<TokenStream> {
     let (mut keys, mut values) = (Vec::new(), Vec::new());
     let (mut properties, mut completions) = (Vec::new(), Vec::new());
+    let mut shorthand = None;
     for (field, name) in fields.iter().filter_map(|f| Some((f, f.ident.as_ref()?))) {
-        let (key, value, ty) = (kebab_case(name), format_ident!("given_{name}"), &field.ty);
+        let (key, value, ty) = (kebab_case(name), format_ident!("given_{}", name), &field.ty);
         let settings = Settings::of(&field.attrs)?;
         let default = match &settings.default {
             Some(json) => quote!(Some(#json)),
@@ -83,11 +88,36 @@ fn table(fields: &Fields, whole: &Settings) -> syn::Result<TokenStream> {
         let check = settings.check(&value, Some(&key));
         completions
             .push(quote!(let #value: #ty = __sdk::or_default(#value, #key, #default)?; #check));
+        if settings.shorthand {
+            shorthand = Some((value.clone(), ty));
+        }
         keys.push(key);
         values.push(value);
     }
 
     let known = format!("the options are `{}`", keys.join("`, `"));
+    let mut schema = quote!(__sdk::table_schema(const { &[#(#properties),*] }, out););
+    let mut read = quote! {
+        input.table(#known, &mut |key, input| match key {
+            #(#keys => {
+                #values = Some(::lmp_rule::Options::read(input)?);
+                Ok(true)
+            })*
+            _ => Ok(false),
+        })?;
+    };
+    if let Some((value, ty)) = shorthand {
+        schema = quote! {
+            out.push_str(r#""anyOf":[{"#);
+            <#ty as ::lmp_rule::Options>::schema(out);
+            out.push_str("},{");
+            #schema
+            out.push_str("}]");
+        };
+        read = quote! {
+            if input.is_at_table() { #read } else { #value = Some(::lmp_rule::Options::read(input)?); }
+        };
+    }
     let members = fields.members();
     let options = format_ident!("options");
     let check = whole.check(&options, None);
@@ -95,18 +125,12 @@ fn table(fields: &Fields, whole: &Settings) -> syn::Result<TokenStream> {
         const ABSENT: Option<&'static str> = Some("{}");
 
         fn schema(out: &mut String) {
-            __sdk::table_schema(const { &[#(#properties),*] }, out);
+            #schema
         }
 
         fn read(input: &mut __sdk::Reader) -> ::core::result::Result<Self, __sdk::Invalid> {
             #(let mut #values = None;)*
-            input.table(#known, &mut |key, input| match key {
-                #(#keys => {
-                    #values = Some(::lmp_rule::Options::read(input)?);
-                    Ok(true)
-                })*
-                _ => Ok(false),
-            })?;
+            #read
             #(#completions)*
             let #options = Self { #(#members: #values),* };
             #check

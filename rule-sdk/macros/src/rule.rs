@@ -29,16 +29,9 @@ impl Settings {
 }
 
 pub fn expand(settings: Settings, item: &Item) -> syn::Result<TokenStream> {
-    let id = settings
-        .id
-        .ok_or_else(|| missing(r#"an id, as in `id = "team.no-sleep"`"#))?;
+    let id = settings.id.ok_or_else(|| missing(r#"an id, as in `id = "team.no-sleep"`"#))?;
     let docs = settings.docs.map_or_else(
-        || {
-            quote!(include_str!(concat!(
-                env!("CARGO_MANIFEST_DIR"),
-                "/README.md"
-            )))
-        },
+        || quote!(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/README.md"))),
         Expr::into_token_stream,
     );
     let behaviour = match (item, settings.on) {

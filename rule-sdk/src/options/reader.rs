@@ -9,10 +9,7 @@ pub struct Invalid {
 
 impl Invalid {
     pub fn new(problem: &[&str]) -> Self {
-        Self {
-            path: String::new(),
-            problem: problem.concat(),
-        }
+        Self { path: String::new(), problem: problem.concat() }
     }
 
     /// Places the problem under a key, or under an index in brackets.
@@ -60,6 +57,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    pub fn is_at_table(&self) -> bool {
+        self.rest.trim_ascii_start().starts_with('{')
+    }
+
     pub(super) fn list(&mut self, item: &mut dyn FnMut(&mut Self) -> Read<()>) -> Read<()> {
         self.expect("[", "a list")?;
         let mut index = 0u32;
@@ -96,9 +97,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn whole_number(&mut self) -> Read<u32> {
         let word = self.word();
-        let number = word
-            .parse()
-            .map_err(|_| self.mismatch("a whole number from 0 to 4294967295"))?;
+        let number =
+            word.parse().map_err(|_| self.mismatch("a whole number from 0 to 4294967295"))?;
         self.eat(word);
         Ok(number)
     }
@@ -119,9 +119,7 @@ impl<'a> Reader<'a> {
     /// The number or keyword that comes next.
     fn word(&self) -> &'a str {
         let rest = self.rest.trim_ascii_start();
-        let length = rest
-            .bytes()
-            .take_while(|byte| !b",]} \t\r\n".contains(byte));
+        let length = rest.bytes().take_while(|byte| !b",]} \t\r\n".contains(byte));
         rest.get(..length.count()).unwrap_or_default()
     }
 

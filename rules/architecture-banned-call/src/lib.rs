@@ -14,7 +14,7 @@ struct Options {
 struct Ban {
     /// A full name, such as `child_process.exec`, `std::thread::sleep` or `println!`. `fs.*` is
     /// everything in a module, and `*.rawQuery` a method on anything.
-    #[option(check = is_pattern)]
+    #[option(shorthand, check = is_pattern)]
     name: String,
     /// Why it is banned.
     reason: Option<String>,
@@ -26,10 +26,7 @@ struct Ban {
 
 fn is_pattern(name: &str) -> Result<(), String> {
     let pattern = normalized(name);
-    let fixed = pattern
-        .strip_prefix("*.")
-        .or(pattern.strip_suffix(".*"))
-        .unwrap_or(&pattern);
+    let fixed = pattern.strip_prefix("*.").or(pattern.strip_suffix(".*")).unwrap_or(&pattern);
     if fixed.is_empty() || fixed.bytes().any(|byte| b"*() ".contains(&byte)) {
         return Err("expected a name such as `fs.readFileSync`, `fs.*` or `*.rawQuery`".into());
     }
@@ -55,12 +52,8 @@ fn triggers(options: &Options) -> impl Iterator<Item = Trigger> {
 #[rule(id = "architecture.banned-call", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
     let applies = |ban: &&Ban| !ban.allow.iter().any(|pattern| glob(pattern, file.path()));
-    let bans: Vec<_> = options
-        .calls
-        .iter()
-        .filter(applies)
-        .map(|ban| (ban, normalized(&ban.name)))
-        .collect();
+    let bans: Vec<_> =
+        options.calls.iter().filter(applies).map(|ban| (ban, normalized(&ban.name))).collect();
     for call in file.triggered() {
         let target = call.resolve();
         let mut candidates = bans.iter().filter(|(ban, _)| call.is(ban.class()));
@@ -68,13 +61,8 @@ fn check(file: File, options: &Options, report: &mut Report) {
             continue;
         };
         let reason = ban.reason.as_deref();
-        let message = [
-            "`",
-            &ban.name,
-            "` is banned here",
-            reason.map_or("", |_| ": "),
-            reason.unwrap_or(""),
-        ];
+        let message =
+            ["`", &ban.name, "` is banned here", reason.map_or("", |_| ": "), reason.unwrap_or("")];
         let expected = ban.instead.as_deref().unwrap_or("no such call");
         report.at(call).message(message.concat()).expected(expected);
     }
@@ -82,11 +70,7 @@ fn check(file: File, options: &Options, report: &mut Report) {
 
 impl Ban {
     fn class(&self) -> Class {
-        if self.name.ends_with('!') {
-            Class::Macro
-        } else {
-            Class::Call
-        }
+        if self.name.ends_with('!') { Class::Macro } else { Class::Call }
     }
 }
 

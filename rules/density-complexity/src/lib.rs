@@ -31,9 +31,7 @@ impl Options {
 }
 
 fn triggers(options: &Options) -> Trigger {
-    functions()
-        .holding(options.max, options.forks())
-        .without(Flags::TEST.when(!options.tests))
+    functions().holding(options.max, options.forks()).without(Flags::TEST.when(!options.tests))
 }
 
 #[rule(id = "density.complexity", on = triggers(options))]
@@ -46,10 +44,7 @@ fn check(function: Function, options: &Options, report: &mut Report) {
             .at(function)
             .show(function.head())
             .measure(complexity)
-            .message(format!(
-                "{} has a complexity of {complexity}",
-                function.label()
-            ))
+            .message(format!("{} has a complexity of {complexity}", function.label()))
             .observed(format!("{complexity} paths"))
             .expected(format!("at most {}", options.max));
     }

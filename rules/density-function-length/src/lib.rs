@@ -15,9 +15,7 @@ struct Options {
 }
 
 fn triggers(options: &Options) -> Trigger {
-    functions()
-        .min_lines(options.max.saturating_add(1))
-        .without(Flags::TEST.when(!options.tests))
+    functions().min_lines(options.max.saturating_add(1)).without(Flags::TEST.when(!options.tests))
 }
 
 #[rule(id = "density.function-length", on = triggers(options))]
@@ -45,13 +43,8 @@ fn check(function: Function, options: &Options, report: &mut Report) {
 fn code_lines(span: Span) -> u32 {
     let mut text = span.text().as_bytes().to_vec();
     for comment in span.comments() {
-        let bytes = text
-            .iter_mut()
-            .skip((comment.span().start - span.start) as usize);
-        for byte in bytes
-            .take(comment.span().len() as usize)
-            .filter(|byte| **byte != b'\n')
-        {
+        let bytes = text.iter_mut().skip((comment.span().start - span.start) as usize);
+        for byte in bytes.take(comment.span().len() as usize).filter(|byte| **byte != b'\n') {
             *byte = b' ';
         }
     }

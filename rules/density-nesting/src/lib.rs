@@ -2,13 +2,7 @@
 
 use lmp_rule::prelude::*;
 
-const LEVELS: [Class; 5] = [
-    Class::Branch,
-    Class::Loop,
-    Class::Switch,
-    Class::Try,
-    Class::With,
-];
+const LEVELS: [Class; 5] = [Class::Branch, Class::Loop, Class::Switch, Class::Try, Class::With];
 
 #[derive(Options)]
 struct Options {
@@ -35,9 +29,7 @@ fn triggers(options: &Options) -> Trigger {
 
 #[rule(id = "density.nesting", on = triggers(options))]
 fn check(outermost: Node, options: &Options, report: &mut Report) {
-    let mut around = outermost
-        .ancestors()
-        .take_while(|node| !node.is(Class::Function));
+    let mut around = outermost.ancestors().take_while(|node| !node.is(Class::Function));
     if around.any(is_level) {
         return;
     }
@@ -64,10 +56,7 @@ fn is_level(node: Node) -> bool {
 fn too_deep(outermost: Node, max: u32) -> Vec<(Node, u32)> {
     let mut found: Vec<(Node, u32)> = Vec::new();
     let mut open = vec![outermost];
-    for level in outermost
-        .find_outside_functions(&LEVELS)
-        .filter(|node| is_level(*node))
-    {
+    for level in outermost.find_outside_functions(&LEVELS).filter(|node| is_level(*node)) {
         while open.pop_if(|outer| !outer.contains(level)).is_some() {}
         open.push(level);
         let depth = open.len() as u32;

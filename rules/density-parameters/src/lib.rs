@@ -20,9 +20,7 @@ fn triggers(options: &Options) -> Trigger {
 
 #[rule(id = "density.parameters", on = triggers(options))]
 fn check(function: Function, options: &Options, report: &mut Report) {
-    let named = function
-        .parameters()
-        .filter(|parameter| !parameter.has(Flags::REST));
+    let named = function.parameters().filter(|parameter| !parameter.has(Flags::REST));
     let count = named.count() as u32;
     if count > options.max && !is_dictated(function) {
         report
@@ -39,7 +37,5 @@ fn check(function: Function, options: &Options, report: &mut Report) {
 fn is_dictated(function: Function) -> bool {
     let implements = |owner: Node| owner.kind() == Kind::Impl && owner.child(Field::Base).is_some();
     function.parent().is_some_and(implements)
-        || function
-            .attributes()
-            .any(|attribute| attribute.name() == "override")
+        || function.attributes().any(|attribute| attribute.name() == "override")
 }

@@ -46,10 +46,7 @@ fn check(node: Node, _: &Options, report: &mut Report) {
 fn check_clause(catch: Catch, report: &mut Report) {
     let throws = catch.find_outside_functions(&[Class::Throw]);
     for throw in throws.filter(|throw| throw.enclosing() == Some(catch)) {
-        let Some(error) = throw
-            .child(Field::Value)
-            .filter(|error| is_new_error(*error))
-        else {
+        let Some(error) = throw.child(Field::Value).filter(|error| is_new_error(*error)) else {
             continue;
         };
         let (is_kept, expected) = match catch.language() {
@@ -57,16 +54,11 @@ fn check_clause(catch: Catch, report: &mut Report) {
                 throw.child(Field::Cause).is_some(),
                 "`raise … from error`, or `from None` to drop it on purpose",
             ),
-            _ => (
-                passes_on(catch, error),
-                "the caught error passed on, as in `{ cause: error }`",
-            ),
+            _ => (passes_on(catch, error), "the caught error passed on, as in `{ cause: error }`"),
         };
         if !is_kept {
-            let finding = report
-                .at(throw)
-                .message("this new error drops the caught one")
-                .expected(expected);
+            let finding =
+                report.at(throw).message("this new error drops the caught one").expected(expected);
             // `catch {` is JavaScript's only way to say that the error does not matter.
             if catch.language().is_ecmascript() && catch.child(Field::Name).is_none() {
                 finding.uncertain();
@@ -89,9 +81,7 @@ fn passes_on(catch: Catch, error: Node) -> bool {
         .any(|it| it.is(Class::Spread) || it.value() == Some("cause"));
     let names = error.find(&[Class::Identifier]);
     has_cause
-        || names
-            .filter(|name| is_used_whole(*name))
-            .any(|name| stands_for_caught(name, catch))
+        || names.filter(|name| is_used_whole(*name)).any(|name| stands_for_caught(name, catch))
 }
 
 fn is_used_whole(name: Node) -> bool {
@@ -108,9 +98,7 @@ fn stands_for_caught(name: Node, catch: Catch) -> bool {
     let is_caught = |name: Node| name.value().is_some() && name.value() == catch.name();
     let is_made_from_it = |binding: Node| {
         binding.value() == name.value()
-            && binding
-                .find(&[Class::Identifier])
-                .any(|it| is_caught(it) && is_used_whole(it))
+            && binding.find(&[Class::Identifier]).any(|it| is_caught(it) && is_used_whole(it))
     };
     is_caught(name) || catch.find(&[Class::Binding]).any(is_made_from_it)
 }
@@ -120,10 +108,7 @@ fn discarding_closure(call: Call) -> Option<Function> {
     let closure = call.argument(0)?.to::<Function>()?;
     let parameter = closure.parameters().next()?.child(Field::Name)?;
     let source = call.receiver()?;
-    let source = source
-        .child(Field::Value)
-        .filter(|_| source.is(Class::Await))
-        .unwrap_or(source);
+    let source = source.child(Field::Value).filter(|_| source.is(Class::Await)).unwrap_or(source);
     let is_uninformative = source.to::<Call>().is_some_and(|source| {
         let is_lock = matches!(source.name(), "read" | "write") && source.argument(0).is_none();
         let is_channel = source.name() == "send" && source.argument(0).is_some();

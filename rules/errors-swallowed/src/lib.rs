@@ -18,9 +18,7 @@ fn triggers(options: &Options) -> [Trigger; 3] {
     [
         classes([Class::Catch]),
         calls(["catch"]).languages(Language::ECMASCRIPT),
-        classes([Class::Pattern])
-            .named(["Err"])
-            .languages([Language::Rust]),
+        classes([Class::Pattern]).named(["Err"]).languages([Language::Rust]),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
@@ -39,10 +37,7 @@ fn check(node: Node, options: &Options, report: &mut Report) {
             true => "code that handles or passes on the error, or a comment on why it is harmless",
             false => "code that handles or passes on the error",
         };
-        report
-            .at(handler)
-            .message("this handler discards the error")
-            .expected(expected);
+        report.at(handler).message("this handler discards the error").expected(expected);
     }
 }
 

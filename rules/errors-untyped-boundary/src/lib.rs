@@ -12,10 +12,7 @@ struct Options {
 
 fn triggers(options: &Options) -> [Trigger; 2] {
     [
-        functions()
-            .with(Flags::EXPORTED)
-            .languages([Language::Rust])
-            .containing(["Result"]),
+        functions().with(Flags::EXPORTED).languages([Language::Rust]).containing(["Result"]),
         classes([Class::Throw]),
     ]
     .map(|trigger| trigger.paths(&options.paths).without(Flags::TEST))
@@ -24,10 +21,9 @@ fn triggers(options: &Options) -> [Trigger; 2] {
 #[rule(id = "errors.untyped-boundary", on = triggers(options))]
 fn check(node: Node, options: &Options, report: &mut Report) {
     let found = match node.to::<Function>() {
-        Some(function) => function
-            .return_type()
-            .filter(|it| has_untyped_error(*it))
-            .zip(Some(function)),
+        Some(function) => {
+            function.return_type().filter(|it| has_untyped_error(*it)).zip(Some(function))
+        }
         None => untyped_throw(node, options).zip(node.enclosing::<Function>()),
     };
     if let Some((error, function)) = found
@@ -41,9 +37,7 @@ fn check(node: Node, options: &Options, report: &mut Report) {
 }
 
 fn is_public(function: Function) -> bool {
-    let is_hidden = function
-        .name()
-        .is_some_and(|name| name.starts_with(['_', '#']));
+    let is_hidden = function.name().is_some_and(|name| name.starts_with(['_', '#']));
     let Some(owner) = function.parent().filter(|_| !is_hidden) else {
         return false;
     };
@@ -79,13 +73,8 @@ fn is_untyped(error: Node) -> bool {
 }
 
 fn is_from_catch_all_crate(named: Node) -> bool {
-    let name = named
-        .child(Field::Name)
-        .and_then(Node::external_name)
-        .unwrap_or_default();
-    ["anyhow.", "eyre.", "color_eyre."]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    let name = named.child(Field::Name).and_then(Node::external_name).unwrap_or_default();
+    ["anyhow.", "eyre.", "color_eyre."].iter().any(|prefix| name.starts_with(prefix))
 }
 
 fn untyped_throw(throw: Node, options: &Options) -> Option<Node> {

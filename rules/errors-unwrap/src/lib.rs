@@ -13,9 +13,7 @@ struct Options {
 }
 
 fn triggers(options: &Options) -> Trigger {
-    let expects = ["expect", "expect_err"]
-        .into_iter()
-        .filter(|_| options.expect);
+    let expects = ["expect", "expect_err"].into_iter().filter(|_| options.expect);
     classes([Class::Member])
         .named(expects.chain(["unwrap", "unwrap_err"]))
         .languages([Language::Rust])

@@ -53,9 +53,7 @@ enum Leftover {
 fn triggers(options: &Options) -> [Trigger; 4] {
     let methods = CONSOLE.iter().filter(|method| !options.allows(method));
     [
-        calls(methods)
-            .languages(Language::ECMASCRIPT)
-            .containing(["console"]),
+        calls(methods).languages(Language::ECMASCRIPT).containing(["console"]),
         kinds([Kind::DebuggerStatement]),
         macros(RUST),
         calls(PYTHON).languages([Language::Python]),
@@ -64,10 +62,7 @@ fn triggers(options: &Options) -> [Trigger; 4] {
 
 #[rule(id = "hygiene.debug-output", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let is_program = options
-        .programs
-        .iter()
-        .any(|pattern| glob(pattern, file.path()));
+    let is_program = options.programs.iter().any(|pattern| glob(pattern, file.path()));
     for node in file.triggered() {
         let may_print = || is_program || node.is_test() && !options.tests || in_python_main(node);
         match leftover(node, options) {
@@ -106,9 +101,7 @@ fn leftover(node: Node, options: &Options) -> Option<Leftover> {
             }
             "print" | "pprint.pprint" | "pprint.pp" => {
                 let stream = node.get("file").or(node.get("stream"));
-                stream
-                    .is_none_or(is_standard_stream)
-                    .then_some(Leftover::Print)
+                stream.is_none_or(is_standard_stream).then_some(Leftover::Print)
             }
             _ => None,
         },
@@ -120,19 +113,12 @@ fn leftover(node: Node, options: &Options) -> Option<Leftover> {
 }
 
 fn is_standard_stream(stream: Node) -> bool {
-    matches!(
-        stream.external_name().as_deref(),
-        Some("sys.stdout" | "sys.stderr")
-    )
+    matches!(stream.external_name().as_deref(), Some("sys.stdout" | "sys.stderr"))
 }
 
 /// Under `if __name__ == "__main__"`.
 fn in_python_main(node: Node) -> bool {
-    let conditions = node
-        .ancestors()
-        .filter_map(|outer| outer.child(Field::Condition));
+    let conditions = node.ancestors().filter_map(|outer| outer.child(Field::Condition));
     node.language() == Language::Python
-        && conditions
-            .flat_map(Node::children)
-            .any(|side| side.string() == Some("__main__"))
+        && conditions.flat_map(Node::children).any(|side| side.string() == Some("__main__"))
 }

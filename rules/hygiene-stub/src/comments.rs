@@ -69,19 +69,11 @@ const SUBJECTS: [&str; 4] = ["rest", "existing", "remaining", "previous"];
 const MAX_COMMENT_BYTES: u32 = 100;
 
 pub fn check(file: File, report: &mut Report) {
-    if matches!(
-        file.language(),
-        Language::Json | Language::Toml | Language::Yaml
-    ) {
+    if matches!(file.language(), Language::Json | Language::Toml | Language::Yaml) {
         return;
     }
-    for comment in file
-        .comments()
-        .filter(|comment| comment.span().len() <= MAX_COMMENT_BYTES)
-    {
-        let is_doc = ["///", "//!", "/**"]
-            .iter()
-            .any(|start| comment.text().starts_with(start));
+    for comment in file.comments().filter(|comment| comment.span().len() <= MAX_COMMENT_BYTES) {
+        let is_doc = ["///", "//!", "/**"].iter().any(|start| comment.text().starts_with(start));
         let body = comment.body().to_ascii_lowercase();
         let message = if !is_doc && is_elision(&body) && stands_alone(file, comment) {
             "this comment stands in for code that was left out"
@@ -90,18 +82,13 @@ pub fn check(file: File, report: &mut Report) {
         } else {
             continue;
         };
-        report
-            .at(comment)
-            .message(message)
-            .expected("the code itself");
+        report.at(comment).message(message).expected("the code itself");
     }
 }
 
 /// "... rest of the code unchanged", but not a sentence that happens to hold those words.
 fn is_elision(body: &str) -> bool {
-    let words = body
-        .split(|it: char| !it.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
+    let words = body.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word));
     let trails_off = body.contains("...") || body.contains('…');
     let is_left_out = has(&["unchanged", "same", "omitted"]) || trails_off && has(&SUBJECTS);
@@ -123,13 +110,8 @@ fn stands_alone(file: File, comment: Comment) -> bool {
 }
 
 fn promises_work(body: &str) -> bool {
-    let task = ["todo", "fixme"]
-        .iter()
-        .find_map(|mark| body.strip_prefix(mark));
-    task.is_some_and(|task| {
-        task.trim_start_matches([':', ' ', '-'])
-            .starts_with("implement")
-    })
+    let task = ["todo", "fixme"].iter().find_map(|mark| body.strip_prefix(mark));
+    task.is_some_and(|task| task.trim_start_matches([':', ' ', '-']).starts_with("implement"))
 }
 
 /// The innermost function around the comment does nothing, or returns something fixed.
@@ -140,15 +122,13 @@ fn is_all_of_a_function(file: File, comment: Comment) -> bool {
         span.start <= at && (at < span.end || function.comment_after() == Some(comment))
     };
     let function = file.root().find(&[Class::Function]).filter(holds).last();
-    function
-        .and_then(Node::to::<Function>)
-        .is_some_and(|function| {
-            let works = |node: Node| match node.class() {
-                Class::Call | Class::Macro | Class::Identifier => {
-                    !matches!(node.value(), Some("Ok" | "None" | "undefined" | "vec"))
-                }
-                _ => false,
-            };
-            !function.is_test() && !function.body().descendants().any(works)
-        })
+    function.and_then(Node::to::<Function>).is_some_and(|function| {
+        let works = |node: Node| match node.class() {
+            Class::Call | Class::Macro | Class::Identifier => {
+                !matches!(node.value(), Some("Ok" | "None" | "undefined" | "vec"))
+            }
+            _ => false,
+        };
+        !function.is_test() && !function.body().descendants().any(works)
+    })
 }

@@ -9,9 +9,7 @@ fn triggers() -> [Trigger; 3] {
         macros(["todo", "unimplemented", "panic"])
             .containing(["todo", "implement"])
             .without(Flags::TEST),
-        classes([Class::Throw])
-            .containing(["todo", "implement"])
-            .without(Flags::TEST),
+        classes([Class::Throw]).containing(["todo", "implement"]).without(Flags::TEST),
         files().containing(comments::NEEDLES),
     ]
 }
@@ -30,26 +28,14 @@ fn check(node: Node, report: &mut Report) {
 
 fn is_stub(node: Node) -> bool {
     let texts = node.find(&[Class::String, Class::Text, Class::Identifier]);
-    let words = texts
-        .filter_map(Node::value)
-        .collect::<String>()
-        .to_ascii_lowercase();
-    let message = node
-        .find(&[Class::String, Class::Text])
-        .next()
-        .and_then(Node::value);
+    let words = texts.filter_map(Node::value).collect::<String>().to_ascii_lowercase();
+    let message = node.find(&[Class::String, Class::Text]).next().and_then(Node::value);
     let message = message.unwrap_or_default().to_ascii_lowercase();
-    let unimplemented = [
-        "not implemented",
-        "notimplemented",
-        "unimplemented",
-        "not yet implemented",
-    ];
+    let unimplemented =
+        ["not implemented", "notimplemented", "unimplemented", "not yet implemented"];
     let is_unimplemented = unimplemented.iter().any(|phrase| words.contains(phrase));
     let is_promised = message == "todo"
-        || ["todo:", "todo ", "implement me"]
-            .iter()
-            .any(|it| message.starts_with(it));
+        || ["todo:", "todo ", "implement me"].iter().any(|it| message.starts_with(it));
     match (node.to::<Macro>().map(Macro::name), whole_body_of(node)) {
         (Some("todo"), _) => true,
         (Some("unimplemented"), _) if message.is_empty() => true,
@@ -74,17 +60,13 @@ fn whole_body_of(node: Node) -> Option<Function> {
 
 /// Without an `abstract` keyword, throwing is how a base class leaves a method to its subclasses.
 fn is_abstract(function: Function) -> bool {
-    let owner = function
-        .parent()
-        .filter(|owner| owner.is(Class::Definition));
+    let owner = function.parent().filter(|owner| owner.is(Class::Definition));
     match function.language() {
         Language::Python => owner.is_some() || function.attributes().next().is_some(),
         Language::Rust => owner.is_some_and(|owner| owner.kind() == Kind::Trait),
         _ => {
             owner.is_some_and(|class| class.child(Field::Base).is_none())
-                || function
-                    .comments_before()
-                    .any(|comment| comment.text().contains("@abstract"))
+                || function.comments_before().any(|comment| comment.text().contains("@abstract"))
         }
     }
 }

@@ -11,9 +11,7 @@ struct Options {
 fn triggers(options: &Options) -> [Trigger; 3] {
     let every_call = || classes([Class::Call]).with(Flags::IN_ASYNC);
     [
-        every_call()
-            .languages(Language::ECMASCRIPT)
-            .containing(["Sync(", "Sync as", "Sync:"]),
+        every_call().languages(Language::ECMASCRIPT).containing(["Sync(", "Sync as", "Sync:"]),
         every_call().languages([Language::Python]),
         every_call().languages([Language::Rust]),
     ]
@@ -35,14 +33,7 @@ fn check(call: Call, _: &Options, report: &mut Report) {
     if let Some(alternative) = alternative {
         let finding = report
             .at(call)
-            .message(
-                [
-                    "`",
-                    call.name(),
-                    "` blocks the thread that runs other tasks",
-                ]
-                .concat(),
-            )
+            .message(["`", call.name(), "` blocks the thread that runs other tasks"].concat())
             .expected(alternative);
         if call.kind() == Kind::MethodCall {
             finding.show(call.tail());
@@ -54,10 +45,7 @@ fn node(name: &str) -> Option<&'static str> {
     let (module, function) = name.split_once('.')?;
     // `existsSync` has no async twin.
     let blocks = function.ends_with("Sync") && function != "existsSync";
-    let is_node = matches!(
-        module,
-        "fs" | "fs-extra" | "child_process" | "crypto" | "zlib"
-    );
+    let is_node = matches!(module, "fs" | "fs-extra" | "child_process" | "crypto" | "zlib");
     (blocks && is_node).then_some("its asynchronous form, awaited")
 }
 

@@ -11,14 +11,8 @@ struct Options {
 fn triggers(options: &Options) -> [Trigger; 3] {
     [
         calls(["channel", "unbounded", "unbounded_channel"]).languages([Language::Rust]),
-        calls([
-            "Queue",
-            "LifoQueue",
-            "PriorityQueue",
-            "JoinableQueue",
-            "SimpleQueue",
-        ])
-        .languages([Language::Python]),
+        calls(["Queue", "LifoQueue", "PriorityQueue", "JoinableQueue", "SimpleQueue"])
+            .languages([Language::Python]),
         calls(["unbounded", "ReplaySubject"]).languages(Language::ECMASCRIPT),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
@@ -41,9 +35,8 @@ fn is_unbounded(call: Call) -> Option<bool> {
     Some(match (call.language(), function) {
         (Language::Rust, "channel") => module == "std.sync.mpsc",
         (Language::Rust, _) => {
-            let is_channel = ["mpsc", "channel", "flume", "kanal"]
-                .iter()
-                .any(|it| module.ends_with(it));
+            let is_channel =
+                ["mpsc", "channel", "flume", "kanal"].iter().any(|it| module.ends_with(it));
             is_channel && function.starts_with("unbounded")
         }
         (Language::Python, _) => {

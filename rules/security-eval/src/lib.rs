@@ -50,10 +50,7 @@ fn called_evaluator(call: Call) -> Option<String> {
 fn passed_evaluator(identifier: Node) -> Option<String> {
     let call = identifier.parent()?.to::<Call>()?;
     let applied = identifier.field() == Field::Argument
-        && matches!(
-            call.name(),
-            "map" | "forEach" | "flatMap" | "then" | "apply"
-        )
+        && matches!(call.name(), "map" | "forEach" | "flatMap" | "then" | "apply")
         && identifier.language() != Language::Rust;
     (applied && identifier.is_global()).then(|| "eval".into())
 }

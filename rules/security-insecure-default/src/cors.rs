@@ -23,36 +23,23 @@ pub const HAZARD: Hazard = Hazard {
 
 const ALLOW_CREDENTIALS: &str = "Access-Control-Allow-Credentials";
 const ALLOW_ORIGIN: &str = "Access-Control-Allow-Origin";
-const ORIGIN_KEYS: [&str; 5] = [
-    "origin",
-    "origins",
-    "allow_origins",
-    "allow_origin_regex",
-    ALLOW_ORIGIN,
-];
+const ORIGIN_KEYS: [&str; 5] =
+    ["origin", "origins", "allow_origins", "allow_origin_regex", ALLOW_ORIGIN];
 
 fn is_at(node: Node) -> Option<bool> {
-    if let Some(call) = node
-        .to::<Call>()
-        .filter(|call| call.language() == Language::Rust)
-    {
+    if let Some(call) = node.to::<Call>().filter(|call| call.language() == Language::Rust) {
         return is_open_builder(call);
     }
     if header(node, ALLOW_CREDENTIALS).is_some_and(is_on) && !node.is(Class::Pair) {
-        let block = node
-            .ancestors()
-            .find(|outer| matches!(outer.class(), Class::Block | Class::File))?;
-        let mut origins = block
-            .find(&[Class::Call, Class::Member])
-            .filter_map(|it| header(it, ALLOW_ORIGIN));
+        let block =
+            node.ancestors().find(|outer| matches!(outer.class(), Class::Block | Class::File))?;
+        let mut origins =
+            block.find(&[Class::Call, Class::Member]).filter_map(|it| header(it, ALLOW_ORIGIN));
         return Some(origins.any(|origin| origin.string() == Some("*")));
     }
     let (name, value) = setting(node)?;
     let holder = node.parent()?;
-    let mut origins = ORIGIN_KEYS
-        .iter()
-        .filter_map(|key| holder.get(key))
-        .peekable();
+    let mut origins = ORIGIN_KEYS.iter().filter_map(|key| holder.get(key)).peekable();
     // Flask-CORS allows every origin unless told otherwise.
     let open_by_default = name == "supports_credentials"
         && origins.peek().is_none()
@@ -96,10 +83,7 @@ fn is_open_builder(call: Call) -> Option<bool> {
     }
     let is_link = |outer: &Node| matches!(outer.class(), Class::Member | Class::Call);
     let chain = call.ancestors().take_while(is_link).last().unwrap_or(*call);
-    let mut links = chain
-        .find(&[Class::Call])
-        .chain([chain])
-        .filter_map(Node::to::<Call>);
+    let mut links = chain.find(&[Class::Call]).chain([chain]).filter_map(Node::to::<Call>);
     Some(links.any(|link| {
         let origin = link.argument(0).and_then(Node::value);
         link.name() == "allow_any_origin"

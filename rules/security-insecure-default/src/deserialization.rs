@@ -29,16 +29,13 @@ fn is_at(node: Node) -> Option<bool> {
             ("pickle" | "cPickle" | "dill" | "cloudpickle" | "marshal", "load" | "loads"),
         ) => {
             // A round trip is a deep copy.
-            data.and_then(Node::to::<Call>)
-                .is_none_or(|inner| inner.name() != "dumps")
+            data.and_then(Node::to::<Call>).is_none_or(|inner| inner.name() != "dumps")
         }
         (Language::Python, ("yaml", "load" | "load_all")) => {
             let loader = call.get("Loader").or(call.argument(1));
             loader.is_none_or(|it| {
-                matches!(
-                    it.value(),
-                    Some("Loader" | "CLoader" | "UnsafeLoader" | "CUnsafeLoader")
-                ) && is_from_yaml(it)
+                matches!(it.value(), Some("Loader" | "CLoader" | "UnsafeLoader" | "CUnsafeLoader"))
+                    && is_from_yaml(it)
             })
         }
         (
@@ -52,7 +49,5 @@ fn is_at(node: Node) -> Option<bool> {
 
 /// `from yaml import SafeLoader as Loader` is common, so the name alone does not tell.
 fn is_from_yaml(loader: Node) -> bool {
-    loader
-        .external_name()
-        .is_some_and(|name| name.starts_with("yaml.") && !name.contains("Safe"))
+    loader.external_name().is_some_and(|name| name.starts_with("yaml.") && !name.contains("Safe"))
 }

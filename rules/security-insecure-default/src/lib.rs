@@ -16,12 +16,7 @@ struct Hazard {
     expected: &'static str,
 }
 
-const HAZARDS: [Hazard; 4] = [
-    tls::HAZARD,
-    html::HAZARD,
-    cors::HAZARD,
-    deserialization::HAZARD,
-];
+const HAZARDS: [Hazard; 4] = [tls::HAZARD, html::HAZARD, cors::HAZARD, deserialization::HAZARD];
 
 #[derive(Options)]
 struct Options {
@@ -32,30 +27,17 @@ struct Options {
 fn triggers(options: &Options) -> Trigger {
     classes([Class::Call, Class::Pair, Class::Member])
         .named(HAZARDS.iter().flat_map(|hazard| hazard.names))
-        .languages(
-            Language::ECMASCRIPT
-                .into_iter()
-                .chain([Language::Python, Language::Rust]),
-        )
+        .languages(Language::ECMASCRIPT.into_iter().chain([Language::Python, Language::Rust]))
         .without(Flags::TEST.when(!options.tests))
 }
 
 #[rule(id = "security.insecure-default", on = triggers(options))]
 fn check(node: Node, _: &Options, report: &mut Report) {
-    if let Some(hazard) = HAZARDS
-        .iter()
-        .find(|hazard| (hazard.is_at)(node) == Some(true))
-    {
+    if let Some(hazard) = HAZARDS.iter().find(|hazard| (hazard.is_at)(node) == Some(true)) {
         let is_target = node.is(Class::Member) && node.field() == Field::Left;
         let place = node.parent().filter(|_| is_target).unwrap_or(node);
-        let finding = report
-            .at(place)
-            .message(hazard.message)
-            .expected(hazard.expected);
-        if let Some(call) = node
-            .to::<Call>()
-            .filter(|call| call.kind() == Kind::MethodCall)
-        {
+        let finding = report.at(place).message(hazard.message).expected(hazard.expected);
+        if let Some(call) = node.to::<Call>().filter(|call| call.kind() == Kind::MethodCall) {
             finding.show(call.tail());
         }
     }
@@ -65,10 +47,9 @@ fn check(node: Node, _: &Options, report: &mut Report) {
 fn setting(node: Node) -> Option<(&'static str, Node)> {
     let value = match node.class() {
         Class::Pair => node.child(Field::Value),
-        Class::Member if node.field() == Field::Left => node
-            .parent()
-            .filter(|parent| parent.is(Class::Assignment))?
-            .child(Field::Right),
+        Class::Member if node.field() == Field::Left => {
+            node.parent().filter(|parent| parent.is(Class::Assignment))?.child(Field::Right)
+        }
         _ => None,
     };
     Some((node.value()?, value?.without_casts()))

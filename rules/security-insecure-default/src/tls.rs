@@ -59,13 +59,7 @@ fn is_at(node: Node) -> Option<bool> {
 /// Plenty of things have a `verify` that is not about TLS.
 fn is_for_http(setting: Node) -> Option<bool> {
     if let Some(member) = setting.to::<Member>() {
-        return Some(
-            member
-                .object()
-                .value()?
-                .to_ascii_lowercase()
-                .ends_with("session"),
-        );
+        return Some(member.object().value()?.to_ascii_lowercase().ends_with("session"));
     }
     let call = setting.parent()?.to::<Call>()?;
     Some(HTTP_CALLS.contains(&call.name()) || call.external_name()?.starts_with("httpx."))

@@ -4,14 +4,7 @@ use crate::randomness::{is_placeholder, is_random};
 use crate::{Certainty, Secret, known, run};
 
 /// A file with none of these has no such name.
-pub const WORDS: [&str; 6] = [
-    "secret",
-    "token",
-    "passw",
-    "passphrase",
-    "key",
-    "authorization",
-];
+pub const WORDS: [&str; 6] = ["secret", "token", "passw", "passphrase", "key", "authorization"];
 
 /// How the name ends, without case or separators. `tokenizer` and `secret_name` are not among them.
 const NAMES: [&str; 13] = [
@@ -31,16 +24,8 @@ const NAMES: [&str; 13] = [
 ];
 const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
 /// Words that mark a value as meant to be seen.
-const PUBLIC: [&str; 8] = [
-    "public",
-    "publishable",
-    "page",
-    "next",
-    "continuation",
-    "csrf",
-    "test",
-    "mock",
-];
+const PUBLIC: [&str; 8] =
+    ["public", "publishable", "page", "next", "continuation", "csrf", "test", "mock"];
 const MAX_NAME: usize = 96;
 const MIN_PASSWORD: usize = 8;
 /// Below this, chance cannot be told from a word.
@@ -49,24 +34,13 @@ const MIN_RANDOM: usize = 16;
 /// The secret assigned by the `=` or `:` at `at`.
 pub fn value(text: &[u8], at: usize) -> Option<Secret> {
     let mut start = at + 1 + run(text, at + 1, |byte| b" \t=>".contains(byte));
-    let quote = text
-        .get(start)
-        .copied()
-        .filter(|byte| b"\"'`".contains(byte));
+    let quote = text.get(start).copied().filter(|byte| b"\"'`".contains(byte));
     start += usize::from(quote.is_some());
     for scheme in [&b"Bearer "[..], b"Basic "] {
-        start += if text[start..].starts_with(scheme) {
-            scheme.len()
-        } else {
-            0
-        };
+        start += if text[start..].starts_with(scheme) { scheme.len() } else { 0 };
     }
     // Most operators are dismissed here, before anything is scanned or allocated.
-    if !text
-        .get(start..start + MIN_PASSWORD)?
-        .iter()
-        .all(is_value_byte)
-    {
+    if !text.get(start..start + MIN_PASSWORD)?.iter().all(is_value_byte) {
         return None;
     }
     let name = name_before(&text[..at]);
@@ -80,20 +54,14 @@ pub fn value(text: &[u8], at: usize) -> Option<Secret> {
     let is_whole = match quote {
         Some(quote) => text.get(end) == Some(&quote),
         // Without quotes, anything with brackets or dots is an expression.
-        None => value
-            .iter()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte)),
+        None => value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte)),
     };
     if !is_whole || known::token(text, start).is_some() {
         return None;
     }
     Some(Secret {
         bytes: start..end,
-        what: if is_password {
-            "a password"
-        } else {
-            "a secret key or token"
-        },
+        what: if is_password { "a password" } else { "a secret key or token" },
         certainty: judge(value, is_password && quote.is_some())?,
     })
 }
@@ -104,9 +72,7 @@ pub fn judge(value: &[u8], is_password: bool) -> Option<Certainty> {
     // An Ethereum address is called a token, and a publishable key an API key.
     let is_public = value.starts_with(b"0x") && value.len() == 42 || value.starts_with(b"pk_");
     let is_reference = value.starts_with(b"$")
-        || value
-            .windows(2)
-            .any(|pair| matches!(pair, b"${" | b"{{" | b"//"));
+        || value.windows(2).any(|pair| matches!(pair, b"${" | b"{{" | b"//"));
     let is_wrapped = matches!(value, [b'<' | b'{' | b'%' | b'[', ..]);
     if value.len() < MIN_PASSWORD
         || is_public
@@ -136,15 +102,8 @@ fn name_before(text: &[u8]) -> String {
     for declared in [": &str", ": &'static str", ": string", ": String", ": str"] {
         line = line.strip_suffix(declared.as_bytes()).unwrap_or(line);
     }
-    let backwards = line
-        .iter()
-        .rev()
-        .skip_while(|byte| b"\"'`] :".contains(byte));
+    let backwards = line.iter().rev().skip_while(|byte| b"\"'`] :".contains(byte));
     let name = backwards.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
     let letters: Vec<u8> = name.copied().filter(u8::is_ascii_alphanumeric).collect();
-    letters
-        .iter()
-        .rev()
-        .map(|letter| char::from(letter.to_ascii_lowercase()))
-        .collect()
+    letters.iter().rev().map(|letter| char::from(letter.to_ascii_lowercase())).collect()
 }

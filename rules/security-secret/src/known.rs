@@ -42,10 +42,7 @@ const MIN_KEY_LINE: usize = 40;
 
 /// Text without which a file holds none of these.
 pub fn needles() -> impl Iterator<Item = &'static str> {
-    TOKENS
-        .iter()
-        .map(|token| token.0)
-        .chain([KEY_ARMOUR, "://"])
+    TOKENS.iter().map(|token| token.0).chain([KEY_ARMOUR, "://"])
 }
 
 /// A token that starts at `at`, the start of a word.
@@ -57,9 +54,8 @@ pub fn token(text: &[u8], at: usize) -> Option<Secret> {
     else {
         return None;
     };
-    let (prefix, lengths, what) = TOKENS
-        .iter()
-        .find(|token| rest.starts_with(token.0.as_bytes()))?;
+    let (prefix, lengths, what) =
+        TOKENS.iter().find(|token| rest.starts_with(token.0.as_bytes()))?;
     let belongs: fn(&u8) -> bool = match *prefix {
         "AKIA" | "ASIA" => |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit(),
         "npm_" | "hf_" => u8::is_ascii_alphanumeric,
@@ -77,31 +73,21 @@ pub fn token(text: &[u8], at: usize) -> Option<Secret> {
     let is_mixed = body.iter().any(|byte| byte.is_ascii_digit())
         || is_random(body)
         || prefix.starts_with("AK");
-    (lengths.contains(&body.len()) && stands_alone && is_mixed && !is_placeholder(body)).then_some(
-        Secret {
-            bytes: at..end,
-            what,
-            certainty: Certainty::Issued,
-        },
-    )
+    (lengths.contains(&body.len()) && stands_alone && is_mixed && !is_placeholder(body))
+        .then_some(Secret { bytes: at..end, what, certainty: Certainty::Issued })
 }
 
 /// A PEM or PGP private key whose armour starts at `at`. The armour alone is no secret.
 pub fn private_key(text: &[u8], at: usize) -> Option<Secret> {
     let label = text[at..].strip_prefix(b"-----BEGIN ")?;
     let label = &label[..run(label, 0, |byte| byte.is_ascii_uppercase() || *byte == b' ')];
-    label
-        .windows(KEY_ARMOUR.len())
-        .find(|window| *window == KEY_ARMOUR.as_bytes())?;
+    label.windows(KEY_ARMOUR.len()).find(|window| *window == KEY_ARMOUR.as_bytes())?;
     let mut end = key_line_end(text, at + label.len(), MAX_KEY_PREAMBLE)?;
     while let Some(next) = key_line_end(text, end, MIN_KEY_LINE) {
         end = next;
     }
     // The last line is short, and as secret as the rest.
-    let tail = text[end..]
-        .windows(8)
-        .take(MAX_KEY_PREAMBLE)
-        .position(|it| it == b"-----END");
+    let tail = text[end..].windows(8).take(MAX_KEY_PREAMBLE).position(|it| it == b"-----END");
     Some(Secret {
         bytes: at..end + tail.unwrap_or(0),
         what: "a private key",
@@ -112,9 +98,8 @@ pub fn private_key(text: &[u8], at: usize) -> Option<Secret> {
 /// The password of `scheme://user:password@host`, with `at` on the `://`.
 pub fn url_password(text: &[u8], at: usize) -> Option<Secret> {
     let start = at + "://".len();
-    let authority = &text[start..][..run(text, start, |byte| {
-        byte.is_ascii_graphic() && !b"/\"'`".contains(byte)
-    })];
+    let authority = &text[start..]
+        [..run(text, start, |byte| byte.is_ascii_graphic() && !b"/\"'`".contains(byte))];
     let sign = authority.iter().rposition(|&byte| byte == b'@')?;
     let colon = authority[..sign].iter().position(|&byte| byte == b':')?;
     let (password, host) = (&authority[colon + 1..sign], &authority[sign + 1..]);
@@ -124,11 +109,7 @@ pub fn url_password(text: &[u8], at: usize) -> Option<Secret> {
     Some(Secret {
         bytes: start + colon + 1..start + sign,
         what: "a password in a URL",
-        certainty: if is_remote {
-            certainty
-        } else {
-            Certainty::Possible
-        },
+        certainty: if is_remote { certainty } else { Certainty::Possible },
     })
 }
 
@@ -140,18 +121,12 @@ fn is_placeholder_host(host: &[u8]) -> bool {
 fn key_line_end(text: &[u8], from: usize, reach: usize) -> Option<usize> {
     let lines = (from..from + reach).map(|start| start..start + run(text, start, is_base64));
     let line = lines.into_iter().find(|line| line.len() >= MIN_KEY_LINE)?;
-    text[line.clone()]
-        .iter()
-        .any(u8::is_ascii_digit)
-        .then_some(line.end)
+    text[line.clone()].iter().any(u8::is_ascii_digit).then_some(line.end)
 }
 
 fn is_inside_blob(text: &[u8], at: usize) -> bool {
     let before = text[..at].iter().rev().take(2 * MIN_KEY_LINE);
-    before
-        .take_while(|byte| is_base64(byte) && **byte != b'=')
-        .count()
-        == 2 * MIN_KEY_LINE
+    before.take_while(|byte| is_base64(byte) && **byte != b'=').count() == 2 * MIN_KEY_LINE
 }
 
 fn is_token_byte(byte: &u8) -> bool {

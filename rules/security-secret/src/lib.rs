@@ -68,11 +68,7 @@ fn secret_at(text: &[u8], at: usize) -> Option<Secret> {
 /// The next start of a word, or the next character that can introduce a secret.
 fn next_candidate(text: &[u8], at: usize) -> usize {
     let rest = &text[at..];
-    let word = rest
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphanumeric())
-        .count()
-        .max(1);
+    let word = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count().max(1);
     let is_candidate =
         |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b':' | b'=');
     let gap = rest[word..].iter().position(is_candidate);
@@ -94,8 +90,5 @@ fn is_test_code(file: File, span: Span) -> bool {
 /// How many bytes from `at` on satisfy `belongs`, up to [`MAX_RUN`].
 fn run(text: &[u8], at: usize, belongs: impl Fn(&u8) -> bool) -> usize {
     let rest = text.get(at..).unwrap_or_default();
-    rest.iter()
-        .take(MAX_RUN)
-        .take_while(|byte| belongs(byte))
-        .count()
+    rest.iter().take(MAX_RUN).take_while(|byte| belongs(byte)).count()
 }

@@ -20,14 +20,9 @@ const MIN_VARIETY: u32 = 6;
 
 /// Whether the value says that it is not real.
 pub fn is_placeholder(value: &[u8]) -> bool {
-    let says = |word: &&str| {
-        value
-            .windows(word.len())
-            .any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
-    };
-    let seen = value
-        .iter()
-        .fold(0u128, |seen, byte| seen | 1 << (byte % 128));
+    let says =
+        |word: &&str| value.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+    let seen = value.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
     seen.count_ones() < MIN_VARIETY || PLACEHOLDERS.iter().any(says)
 }
 

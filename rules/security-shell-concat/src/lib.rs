@@ -4,16 +4,7 @@ use lmp_rule::prelude::*;
 use lmp_shared_strings::spliced_value;
 
 const CLEANERS: [&str; 4] = ["quote", "escape", "sanitiz", "list2cmdline"];
-const SHELLS: [&str; 8] = [
-    "sh",
-    "bash",
-    "zsh",
-    "dash",
-    "cmd",
-    "cmd.exe",
-    "powershell",
-    "pwsh",
-];
+const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "pwsh"];
 /// Functions that always hand their first argument to a shell.
 const ALWAYS: [&str; 8] = [
     "child_process.exec",
@@ -26,12 +17,8 @@ const ALWAYS: [&str; 8] = [
     "asyncio.create_subprocess_shell",
 ];
 /// Modules whose functions use a shell when told to.
-const ON_REQUEST: [&str; 4] = [
-    "child_process.",
-    "execa",
-    "subprocess.",
-    "asyncio.create_subprocess_",
-];
+const ON_REQUEST: [&str; 4] =
+    ["child_process.", "execa", "subprocess.", "asyncio.create_subprocess_"];
 
 #[derive(Options)]
 struct Options {
@@ -47,12 +34,8 @@ fn triggers(options: &Options) -> [Trigger; 3] {
             "shelljs",
             "execa",
         ]),
-        every_call()
-            .languages([Language::Python])
-            .containing(["subprocess", "system(", "popen"]),
-        calls(["arg", "args"])
-            .languages([Language::Rust])
-            .containing(["Command"]),
+        every_call().languages([Language::Python]).containing(["subprocess", "system(", "popen"]),
+        calls(["arg", "args"]).languages([Language::Rust]).containing(["Command"]),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
@@ -64,11 +47,7 @@ fn check(call: Call, _: &Options, report: &mut Report) {
         _ => script(call),
     };
     if let Some(value) = command.and_then(|command| spliced_value(command, &CLEANERS)) {
-        let shown = if call.language() == Language::Rust {
-            call.tail()
-        } else {
-            call.span()
-        };
+        let shown = if call.language() == Language::Rust { call.tail() } else { call.span() };
         report
             .at(call)
             .show(shown)
@@ -80,9 +59,7 @@ fn check(call: Call, _: &Options, report: &mut Report) {
 
 /// What a JavaScript or Python call gives to a shell.
 fn script(call: Call) -> Option<Node> {
-    let first = call
-        .argument(0)
-        .or_else(|| call.get("args").or(call.get("cmd")))?;
+    let first = call.argument(0).or_else(|| call.get("args").or(call.get("cmd")))?;
     let name = call.external_name().or_else(|| promisified(call))?;
     if ALWAYS.contains(&&*name) {
         return Some(first);
@@ -90,10 +67,7 @@ fn script(call: Call) -> Option<Node> {
     if !ON_REQUEST.iter().any(|module| name.starts_with(module)) {
         return None;
     }
-    let mut settings = call
-        .arguments()
-        .chain([*call])
-        .filter_map(|holder| holder.get("shell"));
+    let mut settings = call.arguments().chain([*call]).filter_map(|holder| holder.get("shell"));
     if settings.any(|shell| shell.boolean() == Some(true) || shell.string().is_some()) {
         return Some(first);
     }
@@ -105,12 +79,9 @@ fn script(call: Call) -> Option<Node> {
 /// `const run = promisify(exec)`.
 fn promisified(call: Call) -> Option<String> {
     let declaration = call.resolve().declaration?;
-    let value = declaration
-        .child(Field::Value)
-        .or_else(|| declaration.parent()?.child(Field::Value));
-    let wrapper = value?
-        .to::<Call>()
-        .filter(|wrapper| wrapper.name() == "promisify")?;
+    let value =
+        declaration.child(Field::Value).or_else(|| declaration.parent()?.child(Field::Value));
+    let wrapper = value?.to::<Call>().filter(|wrapper| wrapper.name() == "promisify")?;
     wrapper.argument(0)?.external_name()
 }
 
@@ -118,15 +89,9 @@ fn promisified(call: Call) -> Option<String> {
 fn builder_script(call: Call) -> Option<Node> {
     let earlier = || std::iter::successors(call.receiver(), |link| link.to::<Call>()?.receiver());
     let mut links = earlier().filter_map(Node::to::<Call>);
-    let program = links
-        .clone()
-        .find(|link| link.name() == "new")?
-        .argument(0)?;
+    let program = links.clone().find(|link| link.name() == "new")?.argument(0)?;
     let previous = links.find(|link| matches!(link.name(), "arg" | "args"));
-    let words = previous
-        .and_then(|link| words_of(link).last())
-        .into_iter()
-        .chain(words_of(call));
+    let words = previous.and_then(|link| words_of(link).last()).into_iter().chain(words_of(call));
     let script = words.skip_while(|word| !is_script_flag(*word)).nth(1);
     script.filter(|_| is_shell(program))
 }
@@ -135,9 +100,7 @@ fn builder_script(call: Call) -> Option<Node> {
 fn words_of(call: Call) -> impl Iterator<Item = Node> {
     let mut words = Vec::new();
     for argument in call.arguments() {
-        let borrowed = argument
-            .child(Field::Value)
-            .filter(|_| argument.kind() == Kind::Reference);
+        let borrowed = argument.child(Field::Value).filter(|_| argument.kind() == Kind::Reference);
         match borrowed.unwrap_or(argument) {
             list if list.is(Class::Array) => words.extend(list.items()),
             word => words.push(word),
@@ -152,8 +115,5 @@ fn is_shell(program: Node) -> bool {
 }
 
 fn is_script_flag(word: Node) -> bool {
-    matches!(
-        word.string(),
-        Some("-c" | "-lc" | "-ec" | "/c" | "/C" | "-Command")
-    )
+    matches!(word.string(), Some("-c" | "-lc" | "-ec" | "/c" | "/C" | "-Command"))
 }

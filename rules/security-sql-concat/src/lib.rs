@@ -7,18 +7,8 @@ use lmp_rule::prelude::*;
 use lmp_shared_strings::{Part, parts};
 
 /// Names that say that a value was made safe, or is SQL itself.
-const CLEANERS: [&str; 10] = [
-    "quote",
-    "escape",
-    "sanitiz",
-    "placeholder",
-    "ident",
-    "sql",
-    "clause",
-    "marks",
-    "bind",
-    "qn",
-];
+const CLEANERS: [&str; 10] =
+    ["quote", "escape", "sanitiz", "placeholder", "ident", "sql", "clause", "marks", "bind", "qn"];
 /// Stands for a value in the text of a query.
 const HOLE: &str = "\0";
 
@@ -31,21 +21,12 @@ struct Options {
 fn triggers(options: &Options) -> [Trigger; 3] {
     [
         classes([Class::Template]),
-        classes([Class::Binary])
-            .named(["+", "%"])
-            .holding(1, [Class::String]),
+        classes([Class::Binary]).named(["+", "%"]).holding(1, [Class::String]),
         classes([Class::Call, Class::Macro]).named(["format"]),
     ]
     .map(|trigger| {
         trigger
-            .containing([
-                "select",
-                "insert into",
-                "update ",
-                "delete from",
-                "where ",
-                "and ",
-            ])
+            .containing(["select", "insert into", "update ", "delete from", "where ", "and "])
             .without(Flags::TEST.when(!options.tests))
     })
 }
@@ -55,9 +36,7 @@ fn check(file: File, _: &Options, report: &mut Report) {
     let mut whole: Option<Node> = None;
     for string in file.triggered() {
         if whole.is_some_and(|whole| is_piece_of(string, whole)) {
-            whole = whole
-                .filter(|_| string.field() != Field::Left)
-                .or(Some(string));
+            whole = whole.filter(|_| string.field() != Field::Left).or(Some(string));
             continue;
         }
         whole = Some(string);
@@ -67,9 +46,7 @@ fn check(file: File, _: &Options, report: &mut Report) {
         let Some((value, position)) = injection(&parts(string)) else {
             continue;
         };
-        let finding = report
-            .at(string)
-            .related(value, "this becomes part of the query");
+        let finding = report.at(string).related(value, "this becomes part of the query");
         match position {
             Position::Value => finding
                 .message("a value is spliced into SQL")
@@ -119,9 +96,7 @@ fn injection(parts: &[Part]) -> Option<(Node, Position)> {
 
 /// Prose says "select a file from" too, so lower case needs a whole statement with a condition.
 fn starts_like_sql(text: &str, strictly: bool) -> bool {
-    let mut words = text
-        .split_ascii_whitespace()
-        .map(|word| word.trim_start_matches('('));
+    let mut words = text.split_ascii_whitespace().map(|word| word.trim_start_matches('('));
     let first = words.next();
     let has = |wanted: &str| words.clone().any(|word| word.starts_with(wanted));
     match first {
@@ -138,9 +113,8 @@ fn position_after(before: &str) -> Option<Position> {
     let code = before.trim_ascii_end();
     let word = code.split_ascii_whitespace().next_back()?;
     let in_values = code.contains("VALUES") && code.ends_with(['(', ',']);
-    let compares = ["=", "<", ">", "=\"", "= \"", " IN (", " IN("]
-        .iter()
-        .any(|end| code.ends_with(end));
+    let compares =
+        ["=", "<", ">", "=\"", "= \"", " IN (", " IN("].iter().any(|end| code.ends_with(end));
     match word {
         _ if quoted || in_values || compares => Some(Position::Value),
         _ if code.len() == before.len() => None,
@@ -152,9 +126,7 @@ fn position_after(before: &str) -> Option<Position> {
 
 /// The tag receives the values apart from the text, as in sql`…`.
 fn is_tagged(string: Node) -> bool {
-    string
-        .parent()
-        .is_some_and(|parent| parent.kind() == Kind::TaggedTemplateExpression)
+    string.parent().is_some_and(|parent| parent.kind() == Kind::TaggedTemplateExpression)
 }
 
 fn is_piece_of(string: Node, whole: Node) -> bool {

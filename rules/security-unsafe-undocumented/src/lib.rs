@@ -3,14 +3,8 @@
 use lmp_rule::prelude::*;
 use lmp_shared_comments::statement_of;
 
-const ARGUMENTS: [&str; 6] = [
-    "safety",
-    "safe because",
-    "safe since",
-    "safe as ",
-    "sound because",
-    "sound since",
-];
+const ARGUMENTS: [&str; 6] =
+    ["safety", "safe because", "safe since", "safe as ", "sound because", "sound since"];
 
 #[derive(Options)]
 struct Options {
@@ -52,24 +46,13 @@ fn impl_is_documented(item: Node) -> bool {
         other.kind() == Kind::Impl && other.has(Flags::UNSAFE) && other.value() == item.value()
     };
     let mut run = std::iter::successors(Some(item), |item| item.previous_sibling().filter(is_twin));
-    run.any(|item| {
-        is_argued(
-            item,
-            item.items()
-                .next()
-                .or(item.child(Field::Type))
-                .unwrap_or(item),
-        )
-    })
+    run.any(|item| is_argued(item, item.items().next().or(item.child(Field::Type)).unwrap_or(item)))
 }
 
 /// Looks above `statement`, and from its start up to `until`.
 fn is_argued(statement: Node, until: Node) -> bool {
     let within = Span::new(statement.span().start, until.span().start);
-    statement
-        .comments_before()
-        .chain(within.comments())
-        .any(argues_safety)
+    statement.comments_before().chain(within.comments()).any(argues_safety)
 }
 
 fn argues_safety(comment: Comment) -> bool {

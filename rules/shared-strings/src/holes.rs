@@ -11,16 +11,11 @@ pub fn percent(format: &'static str, operand: Node) -> Vec<Part> {
     let mut rest = format;
     while let Some((before, hole)) = rest.split_once('%') {
         parts.push(Part::Fixed(before));
-        let (key, spec) = match hole
-            .strip_prefix('(')
-            .and_then(|named| named.split_once(')'))
-        {
+        let (key, spec) = match hole.strip_prefix('(').and_then(|named| named.split_once(')')) {
             Some((key, spec)) => (Some(key), spec),
             None => (None, hole),
         };
-        let modifiers = spec
-            .bytes()
-            .take_while(|byte| b"0123456789.-+# ".contains(byte));
+        let modifiers = spec.bytes().take_while(|byte| b"0123456789.-+# ".contains(byte));
         let mut tail = spec.get(modifiers.count()..).unwrap_or_default().chars();
         let conversion = tail.next();
         rest = tail.as_str();
@@ -30,9 +25,7 @@ pub fn percent(format: &'static str, operand: Node) -> Vec<Part> {
         }
         let value = match key {
             Some(key) => operand.get(key),
-            None => values
-                .next()
-                .filter(|_| operand.kind() == Kind::TupleExpression),
+            None => values.next().filter(|_| operand.kind() == Kind::TupleExpression),
         };
         parts.push(match conversion {
             Some('s' | 'r' | 'a') => Part::value(value.unwrap_or(operand)),
@@ -45,9 +38,7 @@ pub fn percent(format: &'static str, operand: Node) -> Vec<Part> {
 
 /// Python's `format.format(…)` and Rust's `format!(format, …)`.
 pub fn braces(format: Node, call: Node) -> Option<Vec<Part>> {
-    let arguments = call
-        .children_in(Field::Argument)
-        .filter(|argument| *argument != format);
+    let arguments = call.children_in(Field::Argument).filter(|argument| *argument != format);
     let mut unnamed = arguments.clone();
     let mut parts = Vec::new();
     let mut rest = format.string()?;
@@ -60,10 +51,7 @@ pub fn braces(format: Node, call: Node) -> Option<Vec<Part>> {
         }
         let (inside, after) = hole.split_once('}')?;
         rest = after;
-        let length = inside
-            .bytes()
-            .take_while(|byte| !b":!.[".contains(byte))
-            .count();
+        let length = inside.bytes().take_while(|byte| !b":!.[".contains(byte)).count();
         let name = inside.get(..length)?;
         let value = match name.parse() {
             Ok(index) => arguments.clone().nth(index),
@@ -72,10 +60,7 @@ pub fn braces(format: Node, call: Node) -> Option<Vec<Part>> {
         };
         parts.push(match value {
             Some(value) => Part::value(value),
-            None if name.is_empty() => Part::Value {
-                node: format,
-                name: "_",
-            },
+            None if name.is_empty() => Part::Value { node: format, name: "_" },
             None => Part::Value { node: format, name },
         });
     }

@@ -22,10 +22,7 @@ pub enum Part {
 
 impl Part {
     fn value(node: Node) -> Self {
-        let named = matches!(
-            node.class(),
-            Class::Identifier | Class::Member | Class::Call
-        );
+        let named = matches!(node.class(), Class::Identifier | Class::Member | Class::Call);
         let name = node.value().filter(|_| named).unwrap_or_default();
         Self::Value { node, name }
     }
@@ -48,10 +45,9 @@ impl Part {
             return None;
         }
         let sources = match node.class() {
-            Class::Conditional => [Field::Then, Field::Else]
-                .iter()
-                .filter_map(|&arm| node.child(arm))
-                .collect(),
+            Class::Conditional => {
+                [Field::Then, Field::Else].iter().filter_map(|&arm| node.child(arm)).collect()
+            }
             Class::String if !name.is_empty() => assigned(declaration_named(node, name)),
             _ => assigned(declaration_of(node)),
         };
@@ -59,9 +55,7 @@ impl Part {
             return Some(node);
         }
         let mut inner = sources.into_iter().flat_map(parts);
-        inner
-            .any(|part| part.untrusted_within(cleaners, hops - 1).is_some())
-            .then_some(node)
+        inner.any(|part| part.untrusted_within(cleaners, hops - 1).is_some()).then_some(node)
     }
 }
 
@@ -98,17 +92,12 @@ pub fn parts_through_variable(expression: Node) -> Vec<Part> {
 pub fn spliced_value(expression: Node, cleaners: &[&str]) -> Option<Node> {
     let parts = parts_through_variable(expression);
     let is_built = parts.iter().any(|part| matches!(part, Part::Fixed(_)));
-    parts
-        .into_iter()
-        .filter(|_| is_built)
-        .find_map(|part| part.untrusted(cleaners))
+    parts.into_iter().filter(|_| is_built).find_map(|part| part.untrusted(cleaners))
 }
 
 /// Whether anything untrusted can reach this expression's value.
 pub fn is_untrusted(expression: Node, cleaners: &[&str]) -> bool {
-    parts(expression)
-        .into_iter()
-        .any(|part| part.untrusted(cleaners).is_some())
+    parts(expression).into_iter().any(|part| part.untrusted(cleaners).is_some())
 }
 
 fn split(node: Node) -> Option<Vec<Part>> {
@@ -118,10 +107,7 @@ fn split(node: Node) -> Option<Vec<Part>> {
         (Class::Template, _) | (Class::Binary, "+") => {
             Some(node.children().map(Part::value).collect())
         }
-        (Class::Binary, "%") => Some(holes::percent(
-            text(Field::Left)?,
-            node.child(Field::Right)?,
-        )),
+        (Class::Binary, "%") => Some(holes::percent(text(Field::Left)?, node.child(Field::Right)?)),
         (Class::Call, "format") if node.language() == Language::Python => {
             holes::braces(node.to::<Call>()?.receiver()?, node)
         }
@@ -153,11 +139,7 @@ fn unwrapped(mut node: Node) -> Node {
 
 fn is_constant_name(name: &str) -> bool {
     let is_loud = name.len() > 1 && !name.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_loud
-        || matches!(
-            name,
-            "__dirname" | "__filename" | "__file__" | "executable" | "execPath"
-        )
+    is_loud || matches!(name, "__dirname" | "__filename" | "__file__" | "executable" | "execPath")
 }
 
 fn is_numeric(node: Node, name: &str) -> bool {
@@ -187,18 +169,14 @@ fn is_numeric_type(declared: Node) -> bool {
 /// The identifier that declares a variable of this file.
 fn declaration_of(node: Node) -> Option<Node> {
     let binding = node.is(Class::Identifier).then(|| node.resolve())?;
-    let declaration = binding
-        .declaration
-        .filter(|_| binding.origin == Origin::Local)?;
+    let declaration = binding.declaration.filter(|_| binding.origin == Origin::Local)?;
     Some(declaration.child(Field::Name).unwrap_or(declaration))
 }
 
 /// For `format!("{name}")`, where the name is no node: its latest declaration in the function.
 fn declaration_named(format: Node, name: &str) -> Option<Node> {
     let names = format.enclosing::<Function>()?.find(&[Class::Identifier]);
-    names
-        .filter(|it| *it < format && it.has(Flags::DECLARES) && it.value() == Some(name))
-        .last()
+    names.filter(|it| *it < format && it.has(Flags::DECLARES) && it.value() == Some(name)).last()
 }
 
 /// Every expression assigned or appended to a variable. Empty if it starts from anything else, as a
@@ -217,13 +195,8 @@ fn assigned(declaration: Option<Node>) -> Vec<Node> {
     if first.is_none() || owner.has(Flags::CONSTANT) {
         return sources;
     }
-    let scope = name
-        .enclosing::<Function>()
-        .map_or(name.file().root(), |function| *function);
-    for write in scope
-        .find(&[Class::Assignment, Class::Call])
-        .filter(|write| *write > owner)
-    {
+    let scope = name.enclosing::<Function>().map_or(name.file().root(), |function| *function);
+    for write in scope.find(&[Class::Assignment, Class::Call]).filter(|write| *write > owner) {
         let (target, value) = match write.to::<Call>() {
             Some(call) if call.name() == "push_str" => (call.receiver(), call.argument(0)),
             Some(_) => continue,

@@ -8,9 +8,7 @@ fn triggers() -> [Trigger; 2] {
         classes([Class::Member, Class::Pair, Class::Attribute])
             .named(["only"])
             .languages(Language::ECMASCRIPT.into_iter().chain([Language::Python])),
-        classes([Class::Identifier])
-            .named(["fit", "fdescribe"])
-            .with(Flags::TEST),
+        classes([Class::Identifier]).named(["fit", "fdescribe"]).with(Flags::TEST),
     ]
 }
 

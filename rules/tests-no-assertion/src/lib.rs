@@ -33,20 +33,15 @@ fn check(file: File, options: &Options, report: &mut Report) {
     for test in all.iter().filter(|block| block.kind == BlockKind::Test) {
         let Some(body) = test.body else { continue };
         let found = assertions.of(test);
-        if found
-            .iter()
-            .any(|assertion| assertion.strength > Strength::Trivial)
+        if found.iter().any(|assertion| assertion.strength > Strength::Trivial)
             || disabled.iter().any(|block| block.node.contains(test.node))
             || calls_any(body, &options.assertions)
             || found.is_empty() && is_smoke_test(test)
         {
             continue;
         }
-        let problem = if found.is_empty() {
-            "` asserts nothing"
-        } else {
-            "` asserts only what cannot fail"
-        };
+        let problem =
+            if found.is_empty() { "` asserts nothing" } else { "` asserts only what cannot fail" };
         report
             .at(test.title)
             .key(test.name)

@@ -39,13 +39,7 @@ fn check(file: File, options: &Options, report: &mut Report) {
 fn skipped_module(file: File) -> Option<Node> {
     let is_marks =
         |item: &Node| item.child(Field::Left).and_then(Node::value) == Some("pytestmark");
-    let mut items = file
-        .root()
-        .items()
-        .filter(|_| file.language() == Language::Python);
+    let mut items = file.root().items().filter(|_| file.language() == Language::Python);
     let marks = items.find(is_marks)?.child(Field::Right)?;
-    marks
-        .items()
-        .chain([marks])
-        .find(|mark| mark.resolve().name == "pytest.mark.skip")
+    marks.items().chain([marks]).find(|mark| mark.resolve().name == "pytest.mark.skip")
 }

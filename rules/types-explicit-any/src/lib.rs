@@ -12,9 +12,7 @@ struct Options {
 fn triggers(options: &Options) -> [Trigger; 2] {
     [
         kinds([Kind::TSAnyKeyword]),
-        classes([Class::Identifier, Class::Member])
-            .named(["Any"])
-            .languages([Language::Python]),
+        classes([Class::Identifier, Class::Member]).named(["Any"]).languages([Language::Python]),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
@@ -22,21 +20,13 @@ fn triggers(options: &Options) -> [Trigger; 2] {
 #[rule(id = "types.explicit-any", on = triggers(options))]
 fn check(any: Node, _: &Options, report: &mut Report) {
     let (message, expected) = match any.kind() {
-        Kind::TSAnyKeyword => (
-            "`any` turns type checking off",
-            "a precise type, or `unknown`",
-        ),
-        _ if is_python_signature_type(any) => (
-            "`Any` turns type checking off",
-            "a precise type, a protocol, or `object`",
-        ),
+        Kind::TSAnyKeyword => ("`any` turns type checking off", "a precise type, or `unknown`"),
+        _ if is_python_signature_type(any) => {
+            ("`Any` turns type checking off", "a precise type, a protocol, or `object`")
+        }
         _ => return,
     };
-    report
-        .at(owner(any))
-        .show(any)
-        .message(message)
-        .expected(expected);
+    report.at(owner(any)).show(any).message(message).expected(expected);
 }
 
 /// Every `any` has the same shape. Its parameter, or the name that it casts, tells it from the others
@@ -61,8 +51,5 @@ fn is_python_signature_type(any: Node) -> bool {
     });
     annotation.field() == Field::Type
         && in_signature
-        && matches!(
-            any.external_name().as_deref(),
-            Some("typing.Any" | "typing_extensions.Any")
-        )
+        && matches!(any.external_name().as_deref(), Some("typing.Any" | "typing_extensions.Any"))
 }
