@@ -93,17 +93,10 @@ impl Case {
 pub fn parse(text: &str) -> Result<Vec<Case>, CaseError> {
     let mut cases: Vec<Case> = Vec::new();
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-        let at_line = |message| CaseError {
-            line: number,
-            message,
-        };
+        let at_line = |message| CaseError { line: number, message };
         match (classify(line), cases.last_mut()) {
             (Line::Title(title), _) => {
-                cases.push(Case {
-                    title: title.to_owned(),
-                    line: number,
-                    ..Case::default()
-                });
+                cases.push(Case { title: title.to_owned(), line: number, ..Case::default() });
             }
             (line, Some(case)) => case.add(line, number).map_err(at_line)?,
             (Line::Text(text), None) if is_comment(text) => {}
@@ -111,10 +104,7 @@ pub fn parse(text: &str) -> Result<Vec<Case>, CaseError> {
         }
     }
     if cases.is_empty() {
-        return Err(CaseError {
-            line: 1,
-            message: NO_CASE.to_owned(),
-        });
+        return Err(CaseError { line: 1, message: NO_CASE.to_owned() });
     }
     cases.into_iter().map(Case::finished).collect()
 }
@@ -125,20 +115,12 @@ enum Line<'a> {
     Title(&'a str),
     File(&'a str),
     Anywhere(&'a str),
-    Marker {
-        indent: usize,
-        width: usize,
-        rest: &'a str,
-    },
+    Marker { indent: usize, width: usize, rest: &'a str },
     Text(&'a str),
 }
 
 fn classify(line: &str) -> Line<'_> {
-    let after = |prefix| {
-        line.strip_prefix(prefix)
-            .map(str::trim)
-            .filter(|rest| !rest.is_empty())
-    };
+    let after = |prefix| line.strip_prefix(prefix).map(str::trim).filter(|rest| !rest.is_empty());
     let unindented = line.trim_start_matches([' ', '\t']);
     let rest = unindented.trim_start_matches('^');
     if let Some(title) = after("=== ") {
@@ -149,21 +131,11 @@ fn classify(line: &str) -> Line<'_> {
         Line::Anywhere(finding)
     } else if rest.len() < unindented.len() && (rest.is_empty() || rest.starts_with([' ', '?'])) {
         let (indent, width) = (line.len() - unindented.len(), unindented.len() - rest.len());
-        Line::Marker {
-            indent,
-            width,
-            rest,
-        }
+        Line::Marker { indent, width, rest }
     } else {
         // A backslash makes text of a line that would otherwise mean something here.
-        let escaped = line
-            .strip_prefix('\\')
-            .filter(|&rest| !rest.starts_with('\\'));
-        Line::Text(
-            escaped
-                .filter(|&rest| !matches!(classify(rest), Line::Text(_)))
-                .unwrap_or(line),
-        )
+        let escaped = line.strip_prefix('\\').filter(|&rest| !rest.starts_with('\\'));
+        Line::Text(escaped.filter(|&rest| !matches!(classify(rest), Line::Text(_))).unwrap_or(line))
     }
 }
 
@@ -187,14 +159,7 @@ impl Case {
                     line: number,
                 });
             }
-            (
-                Line::Marker {
-                    indent,
-                    width,
-                    rest,
-                },
-                Some(file),
-            ) => self.expected.push(Expected {
+            (Line::Marker { indent, width, rest }, Some(file)) => self.expected.push(Expected {
                 path: file.path.clone(),
                 carets: Some(file.carets(indent, width)?),
                 text: rest.strip_prefix('?').unwrap_or(rest).trim().to_owned(),
@@ -217,10 +182,7 @@ impl Case {
         if is_comment(line) {
             return Ok(());
         }
-        match line
-            .split_once('=')
-            .map(|(key, value)| (key.trim(), value.trim()))
-        {
+        match line.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
             Some(("options", json)) if self.options.is_empty() => {
                 self.options = serde_json::from_str(json)
                     .map_err(|error| format!("options are a JSON object on one line: {error}"))?;
@@ -250,30 +212,16 @@ impl Case {
             ));
         }
         let overlaps = |other: Sides| other == sides || [other, sides].contains(&Sides::Both);
-        if self
-            .files
-            .iter()
-            .any(|file| file.path == path && overlaps(file.sides))
-        {
+        if self.files.iter().any(|file| file.path == path && overlaps(file.sides)) {
             return Err(format!("`{path}` is given twice for the same side"));
         }
         let path = path.to_owned();
-        self.files.push(CaseFile {
-            path,
-            sides,
-            text: String::new(),
-            lines: Vec::new(),
-        });
+        self.files.push(CaseFile { path, sides, text: String::new(), lines: Vec::new() });
         Ok(())
     }
 
     fn finished(mut self) -> Result<Self, CaseError> {
-        let refuse = |line, message: &str| {
-            Err(CaseError {
-                line,
-                message: message.to_owned(),
-            })
-        };
+        let refuse = |line, message: &str| Err(CaseError { line, message: message.to_owned() });
         match (&self.rejected, self.files.is_empty()) {
             (None, true) => return refuse(self.line, "the case has no file; add `--- PATH`"),
             (Some(_), _) if self.expects_findings() => {
@@ -283,10 +231,7 @@ impl Case {
         }
         let has = |path: &str| self.files.iter().any(|file| file.path == path);
         if let Some(stray) = self.expected.iter().find(|expected| !has(&expected.path)) {
-            return refuse(
-                stray.line,
-                &format!("the case has no file `{}`", stray.path),
-            );
+            return refuse(stray.line, &format!("the case has no file `{}`", stray.path));
         }
         // Blank lines before the next heading are layout.
         for file in &mut self.files {
@@ -339,23 +284,10 @@ mod tests {
         );
         assert_eq!(case.files[0].text, "x;\n\"🦀\" + f(g)\ny;\n");
         assert_eq!(case.files[0].lines, [4, 5, 8]);
-        let [outer, inner] = &case.expected[..] else {
-            panic!("{case:?}")
-        };
-        let carets = Carets {
-            line: 2,
-            column: 7,
-            end_column: 11,
-            reach_line_end: true,
-        };
-        assert_eq!(
-            (outer.carets, &*outer.text, outer.uncertain),
-            (Some(carets), "outer", false)
-        );
-        assert_eq!(
-            (inner.carets.unwrap().column, &*inner.text, inner.uncertain),
-            (9, "in", true)
-        );
+        let [outer, inner] = &case.expected[..] else { panic!("{case:?}") };
+        let carets = Carets { line: 2, column: 7, end_column: 11, reach_line_end: true };
+        assert_eq!((outer.carets, &*outer.text, outer.uncertain), (Some(carets), "outer", false));
+        assert_eq!((inner.carets.unwrap().column, &*inner.text, inner.uncertain), (9, "in", true));
         assert!(!case.is_change());
     }
 
@@ -380,20 +312,14 @@ mod tests {
     #[test]
     fn source_that_looks_like_the_format_stays_source() {
         let case = one("=== t\n--- a.yml\n---\n===\n^1.2.3\n\\--- a\n\\  ^ b\n\\n\n# c\n");
-        assert_eq!(
-            case.files[0].text,
-            "---\n===\n^1.2.3\n--- a\n  ^ b\n\\n\n# c\n"
-        );
+        assert_eq!(case.files[0].text, "---\n===\n^1.2.3\n--- a\n  ^ b\n\\n\n# c\n");
         assert!(!case.expects_findings());
     }
 
     #[test]
     fn line_ends_and_a_byte_order_mark_make_no_difference() {
         let text = "=== t\n--- a.js\neval(s)\n^^^^^^^ text\n";
-        assert_eq!(
-            parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))),
-            parse(text)
-        );
+        assert_eq!(parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), parse(text));
     }
 
     #[test]
@@ -416,10 +342,7 @@ mod tests {
             ("=== t\nrejected = x\n--- a\n!!! a\n", 1, "rejects"),
         ] {
             let error = parse(text).unwrap_err();
-            assert!(
-                error.line == line && error.message.contains(words),
-                "{text:?}: {error}"
-            );
+            assert!(error.line == line && error.message.contains(words), "{text:?}: {error}");
         }
     }
 }

@@ -1,0 +1,69 @@
+//! The Minds and components that are part of the binary.
+//!
+//! `bundled/minds/NAME/` is a package without its `rules/`; all share `bundled/rules/`.
+
+use crate::digest::digest;
+use crate::files::Files;
+use crate::manifest::{MANIFEST_FILE, Manifest};
+use crate::package::Package;
+use crate::refusal::SignatureStatus;
+use crate::verified::VerifiedMind;
+
+/// The Mind that applies where none is chosen.
+pub const DEFAULT: &str = "baseline";
+
+/// Sorted by path.
+static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+pub fn names() -> Vec<&'static str> {
+    between("minds/", "/mind.json")
+}
+
+/// A bundled Mind. Only its manifest is read, and no file is copied.
+pub fn get(name: &str) -> Option<VerifiedMind> {
+    let manifest_bytes = file(&format!("minds/{name}/{MANIFEST_FILE}"))?;
+    let manifest: Manifest = serde_json::from_slice(manifest_bytes).ok()?;
+    let mut files = Files::default();
+    files.insert(MANIFEST_FILE, manifest_bytes);
+    for path in manifest.files.keys() {
+        let shared = path.starts_with("rules/");
+        files.insert(
+            path,
+            if shared { file(path)? } else { file(&format!("minds/{name}/{path}"))? },
+        );
+    }
+    let package = Package::embedded(files, manifest, digest(manifest_bytes));
+    Some(VerifiedMind::new(package, SignatureStatus::Builtin, None))
+}
+
+/// The ids of the bundled components, whether or not a bundled Mind uses them.
+pub fn component_ids() -> Vec<&'static str> {
+    between("rules/", ".wasm")
+}
+
+pub fn component(id: &str) -> Option<&'static [u8]> {
+    file(&format!("rules/{id}.wasm"))
+}
+
+fn file(path: &str) -> Option<&'static [u8]> {
+    FILES.binary_search_by(|(known, _)| (*known).cmp(path)).ok().map(|at| FILES[at].1)
+}
+
+fn between(prefix: &str, suffix: &str) -> Vec<&'static str> {
+    FILES.iter().filter_map(|(path, _)| path.strip_prefix(prefix)?.strip_suffix(suffix)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bundled_mind_is_an_intact_package() {
+        assert!(names().contains(&DEFAULT));
+        for name in names() {
+            let mind = get(name).unwrap_or_else(|| panic!("`{name}` is stale; run rules/build"));
+            let package = Package::open(mind.package().files().clone()).unwrap();
+            assert_eq!((package.digest(), mind.name()), (mind.digest(), name));
+        }
+    }
+}

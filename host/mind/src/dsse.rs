@@ -1,0 +1,225 @@
+//! Dead Simple Signing Envelopes, version 1.0.2, with Ed25519.
+//!
+//! A signature's `keyid` is the signer's whole public key. So anyone can check that an envelope is
+//! intact and see who signed it; whether that key is trusted is a separate question.
+
+use base64::engine::general_purpose::{
+    STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
+};
+use base64::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::keys::{PublicKey, SigningKey};
+use crate::limits::SIGNATURES;
+
+/// The payload type of an in-toto Statement.
+pub const IN_TOTO: &str = "application/vnd.in-toto+json";
+
+/// The `_type` of an in-toto Statement.
+pub const STATEMENT: &str = "https://in-toto.io/Statement/v1";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Envelope {
+    payload_type: String,
+    payload: Vec<u8>,
+    signatures: Vec<Signature>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DsseError {
+    #[error("it is not a DSSE envelope: {0}")]
+    Malformed(String),
+    #[error("its bytes are not in the form that lmp wrote")]
+    NotCanonical,
+    #[error("its payload is of type {found:?}, not {expected:?}")]
+    PayloadType { found: String, expected: String },
+    #[error("a signature's `keyid` is not an Ed25519 public key")]
+    UnknownKey,
+    #[error("the signature by {} does not verify", .0.fingerprint())]
+    BadSignature(PublicKey),
+}
+
+impl Envelope {
+    /// An envelope that nobody has signed.
+    pub fn unsigned(payload_type: &str, payload: Vec<u8>) -> Self {
+        Self { payload_type: payload_type.to_owned(), payload, signatures: Vec::new() }
+    }
+
+    pub fn sign(payload_type: &str, payload: Vec<u8>, key: &SigningKey) -> Self {
+        let mut envelope = Self::unsigned(payload_type, payload);
+        envelope.add_signature(key);
+        envelope
+    }
+
+    /// Signs beside the earlier signers. Signing twice with one key changes nothing.
+    pub fn add_signature(&mut self, key: &SigningKey) {
+        let key_id = key.public_key().to_string();
+        let bytes = key.sign(&pae(&self.payload_type, &self.payload)).to_vec();
+        self.signatures.retain(|signature| signature.key_id != key_id);
+        self.signatures.push(Signature { key_id, bytes });
+        self.signatures.sort();
+    }
+
+    /// Reads any envelope that the specification allows.
+    pub fn parse(bytes: &[u8]) -> Result<Self, DsseError> {
+        let wire: Wire =
+            serde_json::from_slice(bytes).map_err(|e| DsseError::Malformed(e.to_string()))?;
+        if wire.signatures.len() > SIGNATURES {
+            return Err(DsseError::Malformed(format!("it has more than {SIGNATURES} signatures")));
+        }
+        let mut signatures = Vec::new();
+        for WireSignature { keyid, sig } in wire.signatures {
+            signatures.push(Signature { key_id: keyid, bytes: decode("sig", &sig)? });
+        }
+        signatures.sort();
+        signatures.dedup();
+        Ok(Self {
+            payload: decode("payload", &wire.payload)?,
+            payload_type: wire.payload_type,
+            signatures,
+        })
+    }
+
+    /// Reads only what [`Self::to_bytes`] writes, so that no byte can change unnoticed.
+    pub fn parse_canonical(bytes: &[u8]) -> Result<Self, DsseError> {
+        let envelope = Self::parse(bytes)?;
+        if envelope.to_bytes() == bytes { Ok(envelope) } else { Err(DsseError::NotCanonical) }
+    }
+
+    /// The canonical form: one line of JSON with sorted keys and signatures, in padded base64.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let text = |text: &str| serde_json::Value::from(text).to_string();
+        let signatures: Vec<_> = (self.signatures.iter())
+            .map(|s| {
+                format!(r#"{{"keyid":{},"sig":"{}"}}"#, text(&s.key_id), STANDARD.encode(&s.bytes))
+            })
+            .collect();
+        let mut json = String::from(r#"{"payload":""#);
+        STANDARD.encode_string(&self.payload, &mut json);
+        json += &format!(
+            "\",\"payloadType\":{},\"signatures\":[{}]}}\n",
+            text(&self.payload_type),
+            signatures.join(",")
+        );
+        json.into_bytes()
+    }
+
+    pub fn payload_type(&self) -> &str {
+        &self.payload_type
+    }
+
+    /// Nothing vouches for these bytes until [`Self::verify`] has returned a signer.
+    pub fn payload(&self) -> &[u8] {
+        &self.payload
+    }
+
+    pub fn expect_type(&self, expected: &str) -> Result<(), DsseError> {
+        if self.payload_type == expected {
+            return Ok(());
+        }
+        Err(DsseError::PayloadType {
+            found: self.payload_type.clone(),
+            expected: expected.to_owned(),
+        })
+    }
+
+    /// The distinct signers, if every signature verifies. An unsigned envelope has none.
+    pub fn verify(&self) -> Result<Vec<PublicKey>, DsseError> {
+        let message = pae(&self.payload_type, &self.payload);
+        let mut signers = Vec::new();
+        for signature in &self.signatures {
+            let key: PublicKey = signature.key_id.parse().map_err(|_| DsseError::UnknownKey)?;
+            // A comment after the key would be text that no signature covers.
+            if key.to_string() != signature.key_id {
+                return Err(DsseError::UnknownKey);
+            }
+            if !key.verifies(&message, &signature.bytes) {
+                return Err(DsseError::BadSignature(key));
+            }
+            signers.push(key);
+        }
+        signers.dedup();
+        Ok(signers)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Signature {
+    key_id: String,
+    bytes: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Wire {
+    payload: String,
+    payload_type: String,
+    signatures: Vec<WireSignature>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WireSignature {
+    #[serde(default)]
+    keyid: String,
+    sig: String,
+}
+
+/// The pre-authentication encoding, which binds a payload to its type.
+fn pae(payload_type: &str, payload: &[u8]) -> Vec<u8> {
+    let head = format!("DSSEv1 {} {payload_type} {} ", payload_type.len(), payload.len());
+    [head.as_bytes(), payload].concat()
+}
+
+fn decode(field: &str, text: &str) -> Result<Vec<u8>, DsseError> {
+    STANDARD_PAD_INDIFFERENT
+        .decode(text)
+        .or_else(|_| URL_SAFE_PAD_INDIFFERENT.decode(text))
+        .map_err(|_| DsseError::Malformed(format!("`{field}` is not base64")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_encoding_matches_the_specifications_vector() {
+        let encoded = pae("http://example.com/HelloWorld", b"hello world");
+        assert_eq!(encoded, b"DSSEv1 29 http://example.com/HelloWorld 11 hello world");
+    }
+
+    #[test]
+    fn the_order_of_signing_leaves_no_trace() {
+        let [a, b] = [(); 2].map(|()| SigningKey::generate().unwrap());
+        let signed = |first, rest: &[&SigningKey]| {
+            let mut envelope = Envelope::sign("t", b"body".to_vec(), first);
+            rest.iter().for_each(|key| envelope.add_signature(key));
+            envelope.to_bytes()
+        };
+        assert_eq!(signed(&a, &[&b]), signed(&b, &[&a, &b]));
+        assert_eq!(
+            Envelope::parse_canonical(&signed(&a, &[&b])).unwrap().verify().unwrap().len(),
+            2
+        );
+    }
+
+    #[test]
+    fn other_spellings_are_read_but_are_not_canonical() {
+        let key = SigningKey::generate().unwrap();
+        let bytes = Envelope::sign("t", vec![0xfb, 0xff], &key).to_bytes();
+        let mut json: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
+        json["payload"] = "-_8".into();
+        json["extra"] = true.into();
+        let respelled = serde_json::to_vec_pretty(&json).unwrap();
+
+        assert_eq!(Envelope::parse(&respelled).unwrap().verify(), Ok(vec![key.public_key()]));
+        assert_eq!(Envelope::parse_canonical(&respelled), Err(DsseError::NotCanonical));
+    }
+
+    #[test]
+    fn a_signature_does_not_carry_over_to_another_type() {
+        let key = SigningKey::generate().unwrap();
+        let mut envelope = Envelope::sign("approval", b"body".to_vec(), &key);
+        envelope.payload_type = "evidence".to_owned();
+        assert_eq!(envelope.verify(), Err(DsseError::BadSignature(key.public_key())));
+    }
+}

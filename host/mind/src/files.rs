@@ -1,0 +1,224 @@
+//! A folder in memory. Verification sees only this, so the bytes verified are the bytes used.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use crate::disk::{self, DiskError, STAGING_PREFIX};
+use crate::limits::{PACKAGE_BYTES, PACKAGE_ENTRIES};
+
+/// Files by their path below a folder, with `/`.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Files {
+    regular: BTreeMap<String, Cow<'static, [u8]>>,
+    irregular: BTreeMap<String, String>,
+}
+
+impl Files {
+    /// Reads a folder, following no link inside it.
+    pub fn read_dir(folder: impl AsRef<Path>) -> Result<Self, DiskError> {
+        let folder = folder.as_ref();
+        let mut files = Self::default();
+        let mut pending = vec![(folder.to_owned(), String::new())];
+        let (mut entries, mut bytes_left) = (0, PACKAGE_BYTES);
+        let too_large = |what: String| {
+            DiskError::of("read", folder)(io::Error::other(format!("a Mind holds at most {what}")))
+        };
+        while let Some((dir, prefix)) = pending.pop() {
+            for entry in fs::read_dir(&dir).map_err(DiskError::of("read", &dir))? {
+                let entry = entry.map_err(DiskError::of("read", &dir))?;
+                entries += 1;
+                if entries > PACKAGE_ENTRIES {
+                    return Err(too_large(format!("{PACKAGE_ENTRIES} files")));
+                }
+                let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+                let kind = entry.file_type().map_err(DiskError::of("read", &entry.path()))?;
+                if kind.is_dir() {
+                    pending.push((entry.path(), format!("{path}/")));
+                } else if kind.is_symlink() {
+                    files.insert_irregular(path, "symlink");
+                } else if !kind.is_file() {
+                    files.insert_irregular(path, "special file");
+                } else {
+                    let bytes =
+                        disk::read_stream(&entry.path(), bytes_left).map_err(
+                            |error| match error.cause.kind() {
+                                io::ErrorKind::FileTooLarge => {
+                                    too_large(format!("{} MiB", PACKAGE_BYTES >> 20))
+                                }
+                                _ => error,
+                            },
+                        )?;
+                    bytes_left -= bytes.len() as u64;
+                    files.insert(path, bytes);
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn insert(&mut self, path: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) {
+        self.regular.insert(path.into(), bytes.into());
+    }
+
+    /// Records something that is not a regular file. `what` is a noun, such as `symlink`.
+    pub fn insert_irregular(&mut self, path: impl Into<String>, what: impl Into<String>) {
+        self.irregular.insert(path.into(), what.into());
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        self.regular.remove(path);
+        self.irregular.remove(path);
+    }
+
+    pub fn get(&self, path: &str) -> Option<&[u8]> {
+        self.regular.get(path).map(AsRef::as_ref)
+    }
+
+    /// The regular files, sorted by path.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.regular.iter().map(|(path, bytes)| (path.as_str(), bytes.as_ref()))
+    }
+
+    /// The other entries, each with what it is.
+    pub fn irregular(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.irregular.iter().map(|(path, what)| (path.as_str(), what.as_str()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.regular.is_empty() && self.irregular.is_empty()
+    }
+
+    /// What is below `folder`. If the folder or one above it is irregular, that stands as `.`.
+    pub fn subfolder(&self, folder: &str) -> Self {
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        let mut files = Self::default();
+        for (path, bytes) in &self.regular {
+            if let Some(rest) = path.strip_prefix(&prefix) {
+                files.insert(rest, bytes.clone());
+            }
+        }
+        for (path, what) in &self.irregular {
+            if let Some(rest) = path.strip_prefix(&prefix) {
+                files.insert_irregular(rest, what);
+            } else if prefix.starts_with(&format!("{path}/")) {
+                files.insert_irregular(".", what);
+            }
+        }
+        files
+    }
+
+    /// Makes `folder` hold exactly the regular files, whole or not at all. What it held is lost.
+    pub fn write_dir(&self, folder: impl AsRef<Path>) -> Result<(), DiskError> {
+        self.swap_in(folder.as_ref()).map(drop)
+    }
+
+    pub(crate) fn swap_in(&self, folder: &Path) -> Result<Swap, DiskError> {
+        let swap = || {
+            // Without a trailing `/.`, which `rename` refuses.
+            let folder: PathBuf = std::path::absolute(folder)?.components().collect();
+            let parent = disk::parent(&folder);
+            fs::create_dir_all(parent)?;
+            let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent)?;
+            let new = staging.path().join("new");
+            self.write_into(&new)?;
+            let swap = Swap { folder, staging };
+            match fs::rename(&swap.folder, swap.old()) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+            match fs::rename(&new, &swap.folder) {
+                Ok(()) => Ok(swap),
+                Err(error) => {
+                    swap.restore();
+                    Err(error)
+                }
+            }
+        };
+        swap().map_err(DiskError::of("write", folder))
+    }
+
+    fn write_into(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir(folder)?;
+        for (path, bytes) in self.iter() {
+            if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+                return Err(io::Error::other(format!("{path:?} would leave the folder")));
+            }
+            let target = folder.join(path);
+            fs::create_dir_all(disk::parent(&target))?;
+            fs::write(target, bytes)?;
+        }
+        Ok(())
+    }
+}
+
+impl<P: Into<String>> FromIterator<(P, Vec<u8>)> for Files {
+    fn from_iter<I: IntoIterator<Item = (P, Vec<u8>)>>(files: I) -> Self {
+        let regular = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
+        Self { regular, irregular: BTreeMap::new() }
+    }
+}
+
+impl std::fmt::Debug for Files {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.regular.keys()).entries(self.irregular.keys()).finish()
+    }
+}
+
+/// A folder that was replaced. Its former content is kept until this is dropped.
+pub(crate) struct Swap {
+    folder: PathBuf,
+    staging: TempDir,
+}
+
+impl Swap {
+    /// Puts the former content back.
+    pub(crate) fn undo(self) {
+        // If this fails then so does `restore`, which then keeps the former content aside.
+        let _ = fs::rename(&self.folder, self.staging.path().join("undone"));
+        self.restore();
+    }
+
+    fn restore(self) {
+        let old = self.old();
+        if old.exists() && fs::rename(old, &self.folder).is_err() {
+            let _ = self.staging.keep();
+        }
+    }
+
+    fn old(&self) -> PathBuf {
+        self.staging.path().join("old")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one(path: &str) -> Files {
+        [(path, b"text".to_vec())].into_iter().collect()
+    }
+
+    #[test]
+    fn a_failed_or_undone_write_leaves_the_folder_as_it_was() {
+        let temp = tempfile::tempdir().unwrap();
+        let folder = temp.path().join("pkg");
+        one("a/b").write_dir(&folder).unwrap();
+
+        assert!(one("../escape").write_dir(&folder).is_err());
+        one("c").swap_in(&folder).unwrap().undo();
+
+        assert_eq!(Files::read_dir(temp.path()).unwrap(), one("pkg/a/b"));
+    }
+
+    #[test]
+    fn a_linked_folder_is_irregular_from_inside() {
+        let mut files = one("mind/mind.json");
+        files.insert_irregular("minds", "symlink");
+        assert_eq!(files.subfolder("mind"), one("mind.json"));
+        assert_eq!(files.subfolder("minds/team").irregular().next(), Some((".", "symlink")));
+    }
+}
