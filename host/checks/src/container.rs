@@ -52,23 +52,11 @@ impl Engine {
                 program: engine,
                 cure: "install it, or on Linux set `backend = \"bubblewrap\"` in the check",
             },
-            _ => Unavailable::NoEngine {
-                engine,
-                detail: error.to_string(),
-            },
+            _ => Unavailable::NoEngine { engine, detail: error.to_string() },
         })?;
-        let image_id =
-            ask(backend, ["image", "inspect", "--format", "{{.Id}}", image]).map_err(|_| {
-                Unavailable::NoImage {
-                    engine,
-                    image: image.into(),
-                }
-            })?;
-        Ok(Self {
-            backend,
-            info: serde_json::from_str(&info).unwrap_or_default(),
-            image_id,
-        })
+        let image_id = ask(backend, ["image", "inspect", "--format", "{{.Id}}", image])
+            .map_err(|_| Unavailable::NoImage { engine, image: image.into() })?;
+        Ok(Self { backend, info: serde_json::from_str(&info).unwrap_or_default(), image_id })
     }
 
     fn run(&self, spec: &Spec, folder: &Path) -> Result<Outcome, Unavailable> {
@@ -78,10 +66,7 @@ impl Engine {
             detail: error.to_string(),
         };
         let arguments = self.create_arguments(spec, folder).map_err(setup)?;
-        let container = Container {
-            backend,
-            id: ask(backend, arguments).map_err(setup)?,
-        };
+        let container = Container { backend, id: ask(backend, arguments).map_err(setup)? };
 
         let mut start = Command::new(backend.name());
         start.args(["start", "--attach", &container.id]);
@@ -106,18 +91,12 @@ impl Engine {
             output: output.text,
             omitted_bytes: output.omitted_bytes,
             backend: Some(backend),
-            image_id: Some(format!(
-                "sha256:{}",
-                self.image_id.trim_start_matches("sha256:")
-            )),
+            image_id: Some(format!("sha256:{}", self.image_id.trim_start_matches("sha256:"))),
             unenforced: Resource::ALL
                 .into_iter()
                 .filter(|&resource| !self.enforces(resource))
                 .map(|resource| {
-                    format!(
-                        "{}: the engine has no cgroup controller for it",
-                        resource.limit()
-                    )
+                    format!("{}: the engine has no cgroup controller for it", resource.limit())
                 })
                 .collect(),
             duration: Duration::ZERO,
@@ -126,9 +105,8 @@ impl Engine {
 
     fn create_arguments(&self, spec: &Spec, folder: &Path) -> io::Result<Vec<String>> {
         let limits = &spec.limits;
-        let folder = folder
-            .to_str()
-            .ok_or_else(|| io::Error::other("the folder's path is not UTF-8"))?;
+        let folder =
+            folder.to_str().ok_or_else(|| io::Error::other("the folder's path is not UTF-8"))?;
         let mut arguments = Vec::from(
             [
                 "create",
@@ -164,25 +142,19 @@ impl Engine {
             arguments.extend(["--http-proxy=false", "--read-only-tmpfs=false"].map(String::from));
         }
         // An engine refuses some limits that it cannot enforce, and more CPUs than it has.
-        let cpus = self.info["NCPU"]
-            .as_u64()
-            .or(self.info["host"]["cpus"].as_u64());
+        let cpus = self.info["NCPU"].as_u64().or(self.info["host"]["cpus"].as_u64());
         let cpus = cpus.unwrap_or(u64::MAX).clamp(1, limits.cpus.into());
         arguments.extend(
-            Resource::ALL
-                .into_iter()
-                .filter(|&resource| self.enforces(resource))
-                .map(|resource| match resource {
+            Resource::ALL.into_iter().filter(|&resource| self.enforces(resource)).map(|resource| {
+                match resource {
                     Resource::Memory => format!("--memory={}", limits.memory_bytes()),
                     Resource::Swap => format!("--memory-swap={}", limits.memory_bytes()),
                     Resource::Processes => format!("--pids-limit={}", limits.processes),
                     Resource::Cpus => format!("--cpus={cpus}"),
-                }),
+                }
+            }),
         );
-        arguments.extend(
-            spec.environment()
-                .map(|(name, value)| format!("--env={name}={value}")),
-        );
+        arguments.extend(spec.environment().map(|(name, value)| format!("--env={name}={value}")));
         // By its id, so that the evidence names the image that ran even if the tag has moved.
         arguments.extend(["--entrypoint=".into(), self.image_id.clone()]);
         arguments.extend(spec.command.iter().cloned());
@@ -232,16 +204,8 @@ struct Container {
 
 impl Container {
     fn state(&self) -> io::Result<State> {
-        let state = ask(
-            self.backend,
-            [
-                "container",
-                "inspect",
-                "--format",
-                "{{json .State}}",
-                &self.id,
-            ],
-        )?;
+        let state =
+            ask(self.backend, ["container", "inspect", "--format", "{{json .State}}", &self.id])?;
         Ok(serde_json::from_str(&state)?)
     }
 }
@@ -273,16 +237,9 @@ impl State {
     ) -> Result<(Status, Option<i32>), Unavailable> {
         // A container that never started, or that still runs, has the exit code 0.
         if !matches!(self.status.as_str(), "exited" | "stopped") || !self.error.is_empty() {
-            let said = if self.error.is_empty() {
-                output.trim()
-            } else {
-                &self.error
-            };
+            let said = if self.error.is_empty() { output.trim() } else { &self.error };
             let detail = format!("the container is {} ({said})", self.status);
-            return Err(Unavailable::Setup {
-                backend: backend.name(),
-                detail,
-            });
+            return Err(Unavailable::Setup { backend: backend.name(), detail });
         }
         let init_failed =
             output.starts_with("[FATAL tini") || output.contains("): failed to exec pid1");

@@ -106,17 +106,11 @@ pub enum Unavailable {
     #[error("the check cannot be run as it is declared: {0}")]
     BadSpec(String),
     #[error("{program} is not installed or not on PATH; {cure}")]
-    NotInstalled {
-        program: &'static str,
-        cure: &'static str,
-    },
+    NotInstalled { program: &'static str, cure: &'static str },
     #[error(
         "no {engine} engine answers ({detail}); start it, or name another backend in the check"
     )]
-    NoEngine {
-        engine: &'static str,
-        detail: String,
-    },
+    NoEngine { engine: &'static str, detail: String },
     #[error(
         "the image {image} is not on this machine, and lmp never pulls one; run `{engine} pull {image}` first"
     )]
@@ -126,10 +120,7 @@ pub enum Unavailable {
     )]
     NoCommand(String),
     #[error("{backend} could not set up the sandbox: {detail}")]
-    Setup {
-        backend: &'static str,
-        detail: String,
-    },
+    Setup { backend: &'static str, detail: String },
 }
 
 fn attempt(spec: &Spec, folder: &Path) -> Result<Outcome, Unavailable> {
@@ -144,10 +135,9 @@ fn attempt(spec: &Spec, folder: &Path) -> Result<Outcome, Unavailable> {
         (None, Some(image)) => {
             container::run(&[Backend::Docker, Backend::Podman], image, spec, &folder)
         }
-        (Some(engine), None) => Err(Unavailable::BadSpec(format!(
-            "{} needs an `image`",
-            engine.name()
-        ))),
+        (Some(engine), None) => {
+            Err(Unavailable::BadSpec(format!("{} needs an `image`", engine.name())))
+        }
     }
 }
 
@@ -161,11 +151,7 @@ impl Spec {
         {
             return Err(format!("{image:?} is not the name of an image"));
         }
-        if let Some(name) = self
-            .env
-            .keys()
-            .find(|name| name.is_empty() || name.contains('='))
-        {
+        if let Some(name) = self.env.keys().find(|name| name.is_empty() || name.contains('=')) {
             return Err(format!("{name:?} is not the name of a variable"));
         }
         self.limits.validate()
@@ -175,11 +161,7 @@ impl Spec {
     fn environment(&self) -> impl Iterator<Item = (&str, &str)> {
         [("HOME", SCRATCH), ("TMPDIR", SCRATCH), ("LANG", "C.UTF-8")]
             .into_iter()
-            .chain(
-                self.env
-                    .iter()
-                    .map(|(name, value)| (name.as_str(), value.as_str())),
-            )
+            .chain(self.env.iter().map(|(name, value)| (name.as_str(), value.as_str())))
     }
 }
 

@@ -37,11 +37,7 @@ impl Drop for Running {
 /// Starts `command` with no input, and its output and errors in one stream.
 pub(crate) fn spawn_merged(mut command: Command, limit: usize) -> io::Result<(Running, Capture)> {
     let (reader, writer) = io::pipe()?;
-    let child = command
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .spawn()?;
+    let child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     Ok((Running(child), Capture::start(reader, limit)?))
 }
 
@@ -49,13 +45,7 @@ pub(crate) fn spawn_merged(mut command: Command, limit: usize) -> io::Result<(Ru
 pub(crate) fn ask(mut command: Command) -> io::Result<String> {
     let (answer, stdout) = io::pipe()?;
     let (complaint, stderr) = io::pipe()?;
-    let mut child = Running(
-        command
-            .stdin(Stdio::null())
-            .stdout(stdout)
-            .stderr(stderr)
-            .spawn()?,
-    );
+    let mut child = Running(command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn()?);
     // It holds the writing ends, and the streams end only once those are closed.
     drop(command);
     let answer = Capture::start(answer, ANSWER_BYTES)?;
@@ -63,10 +53,7 @@ pub(crate) fn ask(mut command: Command) -> io::Result<String> {
     match child.wait_for(PATIENCE)? {
         Some(status) if status.success() => Ok(answer.finish().text.trim().into()),
         Some(_) => Err(io::Error::other(complaint.finish().text.trim())),
-        None => Err(io::Error::other(format!(
-            "no answer in {} seconds",
-            PATIENCE.as_secs()
-        ))),
+        None => Err(io::Error::other(format!("no answer in {} seconds", PATIENCE.as_secs()))),
     }
 }
 
@@ -83,38 +70,29 @@ pub(crate) struct Output {
 
 impl Capture {
     pub fn start(mut stream: impl Read + Send + 'static, limit: usize) -> io::Result<Self> {
-        let kept = Arc::new(Mutex::new(Kept {
-            limit,
-            ..Kept::default()
-        }));
+        let kept = Arc::new(Mutex::new(Kept { limit, ..Kept::default() }));
         let (reading, ended) = mpsc::channel();
         let shared = Arc::clone(&kept);
-        thread::Builder::new()
-            .name("check output".into())
-            .spawn(move || {
-                let _reading = reading;
-                let mut buffer = [0; 16 * 1024];
-                loop {
-                    match stream.read(&mut buffer) {
-                        Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                        Ok(0) | Err(_) => break,
-                        Ok(n) => shared
-                            .lock()
-                            .unwrap_or_else(PoisonError::into_inner)
-                            .push(&buffer[..n]),
+        thread::Builder::new().name("check output".into()).spawn(move || {
+            let _reading = reading;
+            let mut buffer = [0; 16 * 1024];
+            loop {
+                match stream.read(&mut buffer) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Ok(0) | Err(_) => break,
+                    Ok(n) => {
+                        shared.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..n])
                     }
                 }
-            })?;
+            }
+        })?;
         Ok(Self { kept, ended })
     }
 
     /// Call when the writers are gone. One that lingers is not waited for without end.
     pub fn finish(self) -> Output {
         let _ = self.ended.recv_timeout(PATIENCE);
-        self.kept
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .output()
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).output()
     }
 }
 
@@ -144,10 +122,7 @@ impl Kept {
             bytes.extend(format!("\n[{} bytes left out]\n", self.omitted).bytes());
         }
         bytes.extend(&self.tail);
-        Output {
-            text: String::from_utf8_lossy(&bytes).into_owned(),
-            omitted_bytes: self.omitted,
-        }
+        Output { text: String::from_utf8_lossy(&bytes).into_owned(), omitted_bytes: self.omitted }
     }
 }
 
@@ -156,10 +131,7 @@ mod tests {
     use super::*;
 
     fn capture(text: &'static str, limit: usize) -> String {
-        Capture::start(text.as_bytes(), limit)
-            .unwrap()
-            .finish()
-            .text
+        Capture::start(text.as_bytes(), limit).unwrap().finish().text
     }
 
     #[test]
@@ -169,9 +141,6 @@ mod tests {
 
     #[test]
     fn long_output_keeps_its_start_and_its_end() {
-        assert_eq!(
-            capture("abcdefghijklmnop", 8),
-            "ab\n[8 bytes left out]\nklmnop"
-        );
+        assert_eq!(capture("abcdefghijklmnop", 8), "ab\n[8 bytes left out]\nklmnop");
     }
 }

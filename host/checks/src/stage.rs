@@ -24,19 +24,13 @@ pub struct StageError {
 
 impl Stage {
     pub fn new() -> Result<Self, StageError> {
-        Self::create().map_err(|cause| StageError {
-            path: "the workspace".into(),
-            cause,
-        })
+        Self::create().map_err(|cause| StageError { path: "the workspace".into(), cause })
     }
 
     /// Adds a file. `path` is relative, with `/`.
     pub fn write(&self, path: &str, bytes: &[u8], executable: bool) -> Result<(), StageError> {
         self.add(Path::new(path), bytes, executable)
-            .map_err(|cause| StageError {
-                path: path.into(),
-                cause,
-            })
+            .map_err(|cause| StageError { path: path.into(), cause })
     }
 
     pub fn path(&self) -> &Path {
@@ -55,17 +49,11 @@ impl Stage {
         let root = private.path().join("src");
         fs::create_dir(&root)?;
         set_mode(&root, 0o755)?;
-        Ok(Self {
-            root,
-            _private: private,
-        })
+        Ok(Self { root, _private: private })
     }
 
     fn add(&self, path: &Path, bytes: &[u8], executable: bool) -> io::Result<()> {
-        if !path
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
-        {
+        if !path.components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(io::Error::other("the path leaves the workspace"));
         }
         let mut folder = self.root.clone();

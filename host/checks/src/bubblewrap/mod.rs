@@ -77,11 +77,7 @@ fn unenforced() -> Vec<String> {
                   pages that no process maps are not counted";
     let processes = (!watch::counts_processes_per_namespace())
         .then_some("processes: needs Linux 5.14 or later");
-    [memory]
-        .into_iter()
-        .chain(processes)
-        .map(String::from)
-        .collect()
+    [memory].into_iter().chain(processes).map(String::from).collect()
 }
 
 struct Programs {
@@ -120,84 +116,47 @@ enum Ending {
 
 fn launch(programs: &Programs, spec: &Spec, folder: &Path) -> io::Result<Launch> {
     let files = crate::Stage::new().map_err(io::Error::other)?;
-    files
-        .write("filter", &seccomp::filter()?, false)
-        .map_err(io::Error::other)?;
+    files.write("filter", &seccomp::filter()?, false).map_err(io::Error::other)?;
     for (name, text) in ETC {
-        files
-            .write(name, text.as_bytes(), false)
-            .map_err(io::Error::other)?;
+        files.write(name, text.as_bytes(), false).map_err(io::Error::other)?;
     }
 
     let cpus = watch::choose_cpus(spec.limits.cpus)
         .ok_or_else(|| io::Error::other("/proc names no CPU to use"))?;
     let mut command = unprivileged(Path::new("/bin/sh"));
-    command
-        .args(["-c", LAUNCHER])
-        .arg(files.path().join("filter"));
-    command
-        .arg(&programs.taskset)
-        .args(["-c", &cpus])
-        .arg(&programs.bwrap);
+    command.args(["-c", LAUNCHER]).arg(files.path().join("filter"));
+    command.arg(&programs.taskset).args(["-c", &cpus]).arg(&programs.bwrap);
     isolate(&mut command, spec, folder, files.path());
 
     // bubblewrap would hand on whatever files and sockets lmp inherited from its own parent.
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
     let (status, stdout) = io::pipe()?;
     let (output, stderr) = io::pipe()?;
-    let bwrap = Running(
-        command
-            .stdin(Stdio::piped())
-            .stdout(stdout)
-            .stderr(stderr)
-            .spawn()?,
-    );
+    let bwrap = Running(command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr).spawn()?);
     let output = Capture::start(output, spec.limits.output_bytes())?;
-    Ok(Launch {
-        bwrap,
-        status: BufReader::new(status),
-        output,
-        _files: files,
-    })
+    Ok(Launch { bwrap, status: BufReader::new(status), output, _files: files })
 }
 
 fn isolate(bwrap: &mut Command, spec: &Spec, folder: &Path, files: &Path) {
     let (nobody, scratch) = (NOBODY.to_string(), spec.limits.scratch_bytes().to_string());
     bwrap.args(["--json-status-fd", "3", "--block-fd", "4", "--seccomp", "5"]);
-    bwrap.args([
-        "--unshare-all",
-        "--unshare-user",
-        "--disable-userns",
-        "--cap-drop",
-        "ALL",
-    ]);
+    bwrap.args(["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]);
     bwrap.args(["--uid", &nobody, "--gid", &nobody, "--hostname", "check"]);
     bwrap.args(["--new-session", "--die-with-parent"]);
     for path in SYSTEM {
         bwrap.args(["--ro-bind-try", path, path]);
     }
     for (name, _) in ETC {
-        bwrap
-            .arg("--ro-bind")
-            .arg(files.join(name))
-            .arg(format!("/etc/{name}"));
+        bwrap.arg("--ro-bind").arg(files.join(name)).arg(format!("/etc/{name}"));
     }
-    bwrap
-        .arg("--ro-bind")
-        .arg(folder)
-        .args([WORKSPACE, "--chdir", WORKSPACE]);
+    bwrap.arg("--ro-bind").arg(folder).args([WORKSPACE, "--chdir", WORKSPACE]);
     bwrap.args(["--proc", "/proc", "--dev", "/dev"]);
     for path in [SCRATCH, "/dev/shm"] {
         bwrap.args(["--size", &scratch, "--tmpfs", path]);
     }
     // Both are tmpfs mounts with no size.
     bwrap.args(["--remount-ro", "/dev", "--remount-ro", "/"]);
-    bwrap.args([
-        "--clearenv",
-        "--setenv",
-        "PATH",
-        "/usr/local/bin:/usr/bin:/bin",
-    ]);
+    bwrap.args(["--clearenv", "--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin"]);
     for (name, value) in spec.environment() {
         bwrap.args(["--setenv", name, value]);
     }
@@ -215,11 +174,7 @@ impl Launch {
         };
         if let Err(error) = restrict(&programs.prlimit, first, limits) {
             // A sandbox that has already failed can say why better than this error does.
-            return if sandbox.is_gone() {
-                Ok(Ending::NeverStarted)
-            } else {
-                Err(error)
-            };
+            return if sandbox.is_gone() { Ok(Ending::NeverStarted) } else { Err(error) };
         }
         if let Some(mut go_ahead) = self.bwrap.0.stdin.take() {
             // If nothing reads it, the status says so below.
@@ -238,9 +193,7 @@ impl Launch {
         }
         drop(sandbox);
         // bubblewrap's own failures exit with 1, as a command's do, but report no exit code here.
-        Ok(self
-            .reported("exit-code")?
-            .map_or(Ending::NeverStarted, Ending::Exited))
+        Ok(self.reported("exit-code")?.map_or(Ending::NeverStarted, Ending::Exited))
     }
 
     /// The next number that bubblewrap reports under `key`, or `None` if it ends without one.
@@ -259,11 +212,7 @@ impl Launch {
 fn restrict(prlimit: &Path, first: Pid, limits: &Limits) -> io::Result<()> {
     let pid = first.as_raw_nonzero();
     let mut lowered = vec![
-        (
-            "data",
-            Resource::Data,
-            limits.memory_bytes() + RESERVATION_HEADROOM,
-        ),
+        ("data", Resource::Data, limits.memory_bytes() + RESERVATION_HEADROOM),
         ("nofile", Resource::Nofile, OPEN_FILES),
         ("core", Resource::Core, 0),
     ];
@@ -307,10 +256,7 @@ fn explain(complaint: &str) -> Unavailable {
 }
 
 fn setup(error: io::Error) -> Unavailable {
-    Unavailable::Setup {
-        backend: Backend::Bubblewrap.name(),
-        detail: error.to_string(),
-    }
+    Unavailable::Setup { backend: Backend::Bubblewrap.name(), detail: error.to_string() }
 }
 
 /// A relative entry of `PATH` would be a folder of the workspace that is being judged.

@@ -40,18 +40,11 @@ pub(super) fn filter() -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-#[allow(
-    clippy::useless_conversion,
-    reason = "c_long has 32 bits on some targets"
-)]
+#[allow(clippy::useless_conversion, reason = "c_long has 32 bits on some targets")]
 fn program() -> Result<BpfProgram, BackendError> {
     // A virtual machine's sockets to its host belong to no network namespace.
-    let vsock = SeccompCondition::new(
-        0,
-        SeccompCmpArgLen::Dword,
-        SeccompCmpOp::Eq,
-        libc::AF_VSOCK as u64,
-    )?;
+    let vsock =
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_VSOCK as u64)?;
     let calls = DENIED
         .into_iter()
         .map(|call| (call, Vec::new()))
@@ -62,11 +55,6 @@ fn program() -> Result<BpfProgram, BackendError> {
         rules.insert(i64::from(call), conditions);
     }
     let denial = SeccompAction::Errno(libc::ENOSYS as u32);
-    SeccompFilter::new(
-        rules,
-        SeccompAction::Allow,
-        denial,
-        std::env::consts::ARCH.try_into()?,
-    )?
-    .try_into()
+    SeccompFilter::new(rules, SeccompAction::Allow, denial, std::env::consts::ARCH.try_into()?)?
+        .try_into()
 }

@@ -39,9 +39,7 @@ impl Sandbox {
                 return Ok(None);
             }
             if started.elapsed() >= PATIENCE {
-                return Err(io::Error::other(
-                    "its processes cannot be watched through /proc",
-                ));
+                return Err(io::Error::other("its processes cannot be watched through /proc"));
             }
             thread::sleep(POLL);
         }
@@ -101,22 +99,14 @@ pub(super) fn choose_cpus(count: u32) -> Option<String> {
     // So that the checks of several runs do not all crowd onto the first CPU.
     let shift = (std::process::id() as usize).checked_rem(allowed.len())?;
     allowed.rotate_left(shift);
-    Some(
-        allowed
-            .iter()
-            .take(count as usize)
-            .map(u32::to_string)
-            .collect::<Vec<_>>()
-            .join(","),
-    )
+    Some(allowed.iter().take(count as usize).map(u32::to_string).collect::<Vec<_>>().join(","))
 }
 
 /// Before Linux 5.14, the process limit counts everything that the user runs anywhere.
 pub(super) fn counts_processes_per_namespace() -> bool {
     let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
-    let mut numbers = release
-        .split(|c: char| !c.is_ascii_digit())
-        .map(|number| number.parse::<u32>().ok());
+    let mut numbers =
+        release.split(|c: char| !c.is_ascii_digit()).map(|number| number.parse::<u32>().ok());
     (numbers.next().flatten(), numbers.next().flatten()) >= (Some(5), Some(14))
 }
 
@@ -132,13 +122,7 @@ fn cpu_list(text: &str) -> Option<Vec<u32>> {
 fn numbered(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries
-        .filter(|entry| {
-            entry
-                .file_name()
-                .as_encoded_bytes()
-                .iter()
-                .all(u8::is_ascii_digit)
-        })
+        .filter(|entry| entry.file_name().as_encoded_bytes().iter().all(u8::is_ascii_digit))
         .map(|entry| entry.path())
 }
 
@@ -148,10 +132,7 @@ fn resident(process: &Path) -> Option<u64> {
 }
 
 fn proportional(process: &Path) -> Option<u64> {
-    bytes(
-        &process.join("smaps_rollup"),
-        ["Pss_Anon", "Pss_Shmem", "SwapPss"],
-    )
+    bytes(&process.join("smaps_rollup"), ["Pss_Anon", "Pss_Shmem", "SwapPss"])
 }
 
 fn bytes(file: &Path, names: [&str; 3]) -> Option<u64> {
@@ -160,21 +141,12 @@ fn bytes(file: &Path, names: [&str; 3]) -> Option<u64> {
     let text = String::from_utf8_lossy(&content);
     names
         .into_iter()
-        .map(|name| {
-            Some(
-                field(&text, name)?
-                    .strip_suffix(" kB")?
-                    .parse::<u64>()
-                    .ok()?
-                    * 1024,
-            )
-        })
+        .map(|name| Some(field(&text, name)?.strip_suffix(" kB")?.parse::<u64>().ok()? * 1024))
         .sum()
 }
 
 fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.lines()
-        .find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
+    text.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.trim()))
 }
 
 #[cfg(test)]

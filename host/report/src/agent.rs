@@ -1,0 +1,69 @@
+//! For a coding agent: the verdict first, then one line for each thing to know or to do.
+//!
+//! It never says how to approve or suppress a finding, only to ask a person.
+
+use std::io::{self, Write};
+
+use lmp_evidence::{CheckStatus, Evidence, Finding, ProblemKind};
+
+use crate::plain::{plain, plain_line};
+use crate::wording;
+
+const ASK: &str = "Ask a person; you cannot settle this yourself.";
+
+/// One finding on one line.
+pub fn agent_line(finding: &Finding) -> String {
+    let Finding { path, line, column, rule_id, .. } = finding;
+    let (label, explanation) = (wording::label(finding), wording::explanation(finding));
+    let ask = if finding.needs_approval && finding.counts() {
+        " If it has to stay, ask a person."
+    } else {
+        ""
+    };
+    plain_line(&format!("{path}:{line}:{column}: {label} {rule_id}: {explanation}{ask}"))
+        .into_owned()
+}
+
+/// The lines between the headline and the findings: approvals, errors, checks, notes and skips.
+pub fn agent_context(evidence: &Evidence) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut push = |kind: &str, text: &str| lines.push(format!("{kind}: {}", plain(text)));
+    for approval in &evidence.approvals {
+        push("approved", &wording::approval(approval));
+    }
+    for problem in &evidence.errors {
+        let for_a_person = problem.needs_approval
+            || matches!(problem.kind, ProblemKind::Mind | ProblemKind::Sandbox);
+        let text = wording::cause(problem);
+        push(
+            "error",
+            &if for_a_person { format!("{}. {ASK}", text.trim_end_matches('.')) } else { text },
+        );
+    }
+    for edit in wording::policy_edits(evidence) {
+        push("policy edit", edit);
+    }
+    for check in evidence.checks.iter().filter(|check| check.status != CheckStatus::Passed) {
+        push("check", &wording::check(check));
+        for line in wording::check_output(check) {
+            push("output", line);
+        }
+    }
+    if evidence.repeat_of.is_some() {
+        push("note", "An earlier run failed on these same files. Change them, or ask a person.");
+    }
+    for note in &evidence.notes {
+        push("note", note);
+    }
+    for line in wording::skip_lines(evidence) {
+        push("skipped", &line);
+    }
+    lines
+}
+
+pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+    let lines = [crate::headline(evidence)].into_iter().chain(agent_context(evidence));
+    lines
+        .chain(wording::shown(evidence).map(agent_line))
+        .try_for_each(|line| writeln!(out, "{line}"))
+}

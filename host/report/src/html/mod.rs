@@ -1,0 +1,108 @@
+//! One self-contained page for a reviewer.
+//!
+//! The verdict is written here, so that it reads without scripts. Findings travel as JSON and
+//! `findings.js` shows a page of them at a time, always as text nodes.
+
+mod sections;
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use lmp_evidence::{Evidence, Finding, RuleRecord};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::plain::{defuse_json, plain};
+use crate::wording;
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("findings.js");
+
+pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+    // Were any markup to slip through, it could still run no script and load nothing.
+    let (style, script) = (source_hash(STYLE), source_hash(SCRIPT));
+    write!(
+        out,
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '{style}'; script-src '{script}'; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="referrer" content="no-referrer">
+<title>LMP: {}</title>
+<style>{STYLE}</style>
+<main>
+"#,
+        Text(&wording::headline(evidence))
+    )?;
+    sections::write(out, evidence)?;
+    let data = serde_json::to_string(&Data::of(evidence))?;
+    let data = defuse_json(&data).replace('<', "\\u003c");
+    write!(
+        out,
+        "</main>\n<script type=\"application/json\" id=\"data\">{data}</script>\n<script>{SCRIPT}</script>\n</html>\n"
+    )
+}
+
+/// Anyone's text, safe in an element and in a quoted attribute.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = plain(self.0).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        // The page may be printed into a CI log, where a line must not start with `::`.
+        f.write_str(&text.replace('"', "&quot;").replace("::", "&#58;:"))
+    }
+}
+
+/// What `findings.js` reads.
+#[derive(Serialize)]
+struct Data<'a> {
+    findings: Vec<Row<'a>>,
+    rules: Vec<&'a RuleRecord>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    label: &'static str,
+    /// The line before, in and after the highlight.
+    source: Option<[&'a str; 3]>,
+}
+
+impl<'a> Data<'a> {
+    fn of(evidence: &'a Evidence) -> Self {
+        let row = |finding: &'a Finding| {
+            let source = finding.excerpt.as_ref().and_then(|excerpt| {
+                let (text, range) = (&excerpt.text, &excerpt.highlight);
+                Some([
+                    text.get(..range.start)?.trim_start(),
+                    text.get(range.clone())?,
+                    text.get(range.end..)?,
+                ])
+            });
+            Row { finding, label: wording::label(finding), source }
+        };
+        // Two Minds may have a rule of one id with different options; the first explains it.
+        let rules = BTreeMap::from_iter(
+            evidence
+                .rules
+                .iter()
+                .rev()
+                .filter(|rule| rule.trail.is_some())
+                .map(|rule| (&rule.id, rule)),
+        );
+        Self {
+            findings: evidence.findings.iter().map(row).collect(),
+            rules: rules.into_values().collect(),
+        }
+    }
+}
+
+fn source_hash(source: &str) -> String {
+    format!("sha256-{}", STANDARD.encode(Sha256::digest(source)))
+}

@@ -1,0 +1,20 @@
+//! How much of a run each format shows. The evidence itself always holds all of it.
+
+/// Up to this many findings that do not fail the run are each shown with their source. Beyond it
+/// they take a line each, so that they do not bury the ones that do.
+pub const FULL_ADVISORIES: usize = 10;
+
+/// A few names show what kind of thing was skipped for a reason; the count says the rest.
+pub const SKIPS_PER_REASON: usize = 3;
+
+/// Reasons can name their file, and then there are as many reasons as files.
+pub const SKIP_REASONS: usize = 10;
+
+/// The end of a failed command's output, where test runners put their verdict.
+pub const CHECK_OUTPUT_LINES: usize = 30;
+
+/// GitHub code scanning rejects a run with more results.
+pub const SARIF_RESULTS: usize = 25_000;
+
+/// And a rule with a longer description, in characters.
+pub const SARIF_DESCRIPTION: usize = 1024;

@@ -1,0 +1,184 @@
+//! One run with a little of everything, in each format.
+
+use clap::ValueEnum;
+use lmp_evidence::{Evidence, Excerpt, Mode, Problem, ProblemKind};
+use lmp_report::{Format, Options, plain_line};
+use serde_json::Value;
+
+const RUN: &str = include_str!("run.json");
+
+fn run() -> Evidence {
+    let mut evidence: Evidence = serde_json::from_str(RUN).unwrap();
+    evidence.findings[0].excerpt =
+        Some(Excerpt { text: "\tf(\"🦀\"); eval(s);".into(), highlight: 12..19 });
+    evidence.conclude();
+    evidence
+}
+
+fn render_with(evidence: &Evidence, format: Format, options: &Options) -> String {
+    let mut out = Vec::new();
+    lmp_report::write(&mut out, evidence, format, options).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn render(evidence: &Evidence, format: Format) -> String {
+    render_with(evidence, format, &Options::default())
+}
+
+#[test]
+fn line_formats() {
+    insta::assert_snapshot!("text", render(&run(), Format::Text));
+    insta::assert_snapshot!("agent", render(&run(), Format::Agent));
+    insta::assert_snapshot!("github", render(&run(), Format::Github));
+}
+
+#[test]
+fn colour_is_only_added() {
+    let colored = render_with(&run(), Format::Text, &Options { color: true, ..Options::default() });
+    let mut parts = colored.split('\x1b');
+    let start = parts.next().unwrap().to_owned();
+    let stripped = parts.fold(start, |text, part| text + part.split_once('m').unwrap().1);
+    assert_ne!(stripped, colored);
+    assert_eq!(stripped, render(&run(), Format::Text));
+}
+
+#[test]
+fn many_advisories_take_a_line_each_after_the_required_findings() {
+    let mut evidence = run();
+    evidence.findings.splice(1..2, vec![evidence.findings[1].clone(); 50]);
+    let text = render(&evidence, Format::Text);
+    assert_eq!(text.matches("src/b.js:3:1").count(), 50);
+    assert_eq!(text.matches("expected: at most 4").count(), 1);
+    assert!(text.find("required[").unwrap() < text.find("advisory[").unwrap());
+}
+
+#[test]
+fn only_an_audit_lists_old_findings() {
+    let mut evidence = run();
+    for format in [Format::Text, Format::Agent, Format::Github, Format::Sarif] {
+        evidence.mode = Mode::Enforced;
+        assert!(!render(&evidence, format).contains("an old eval"));
+        evidence.mode = Mode::Audit;
+        assert!(render(&evidence, format).contains("an old eval"));
+    }
+}
+
+#[test]
+fn a_person_is_told_how_to_approve_and_an_agent_only_to_ask() {
+    let mut evidence = run();
+    let cure = Some("run `lmp approve --policy`".into());
+    evidence
+        .errors
+        .push(Problem { cure, ..Problem::new(ProblemKind::Policy, "the change edits the policy") });
+    evidence.conclude();
+    for format in [Format::Text, Format::Github, Format::Html] {
+        let report = render(&evidence, format);
+        assert!(
+            report.contains("lmp approve --policy")
+                && report.contains("lmp approve --base release")
+        );
+    }
+    let agent = render(&evidence, Format::Agent);
+    assert!(
+        agent.contains("policy. Ask a person")
+            && !agent.contains("lmp approve")
+            && !agent.contains("lmp-allow")
+    );
+}
+
+#[test]
+fn a_run_that_checked_nothing_never_looks_clean() {
+    let mut evidence = run();
+    (evidence.findings, evidence.scope.files, evidence.checks) = Default::default();
+    evidence.conclude();
+    for format in [Format::Text, Format::Agent, Format::Github, Format::Sarif, Format::Html] {
+        assert!(render(&evidence, format).contains("nothing was checked"), "{format:?}");
+    }
+    evidence.errors.push(Problem::new(ProblemKind::Mind, "tampered"));
+    evidence.conclude();
+    assert!(!lmp_report::headline(&evidence).contains("findings"));
+    let log: Value = serde_json::from_str(&render(&evidence, Format::Sarif)).unwrap();
+    assert_eq!(log["runs"][0]["invocations"][0]["executionSuccessful"], false);
+}
+
+#[test]
+fn github_gets_paths_from_the_root_of_the_repository() {
+    let options = Options { workspace_folder: "apps/a,b".into(), ..Options::default() };
+    assert!(
+        render_with(&run(), Format::Github, &options)
+            .contains("::error file=apps/a%2Cb/src/a b.js,")
+    );
+    assert!(render_with(&run(), Format::Sarif, &options).contains("\"apps/a%2Cb/src/a%20b.js\""));
+}
+
+#[test]
+fn sarif_tells_twins_apart_and_escapes_its_own_syntax() {
+    let mut evidence = run();
+    evidence.findings[1].message = "{0} [here](1)".into();
+    evidence.findings.insert(1, evidence.findings[1].clone());
+    let log: Value = serde_json::from_str(&render(&evidence, Format::Sarif)).unwrap();
+    let results = &log["runs"][0]["results"];
+    assert_eq!(results[1]["message"]["text"], r"{{0}} \[here\](1). Expected: at most 4.");
+    assert_eq!(results[2]["partialFingerprints"]["primaryLocationLineHash"], "f2:2");
+}
+
+/// Stored evidence can come from anyone, so every string in it is made hostile in turn.
+#[test]
+fn no_field_can_act_in_any_format() {
+    const HOSTILE: &str =
+        "::warning::a </script><img src=x> \"\x1b[2J\u{9b}\u{202e}\r\n::warning::b ##[error]c";
+    let mut document = serde_json::to_value(run()).unwrap();
+    document["mode"] = "audit".into();
+    document["repeatOf"] = "run-0".into();
+    document["errors"] = serde_json::json!([{ "kind": "rule", "message": "m", "path": "p", "ruleId": "r", "cure": "c", "needsApproval": true }]);
+    document["policyChange"] =
+        serde_json::json!({ "from": "a", "to": "b", "changes": ["c"], "approved": false });
+    let advisory = document["findings"][1].clone();
+    document["findings"].as_array_mut().unwrap().extend(vec![advisory; 9]);
+
+    let mut tried = 0;
+    for pointer in strings(&document, "") {
+        let mut changed = document.clone();
+        *changed.pointer_mut(&pointer).unwrap() = HOSTILE.into();
+        // Enums refuse it.
+        let Ok(mut evidence) = serde_json::from_value::<Evidence>(changed) else {
+            continue;
+        };
+        evidence.findings[0].excerpt = Some(Excerpt { text: HOSTILE.into(), highlight: 13..22 });
+        tried += 1;
+        for &format in Format::value_variants() {
+            let report = render(&evidence, format);
+            for line in report.split('\n') {
+                let ours = ["::error file=", "::error title=", "::warning file=", "::notice "];
+                let annotation =
+                    format == Format::Github && ours.iter().any(|start| line.starts_with(start));
+                let line = if annotation { &line[2..] } else { line };
+                assert_eq!(plain_line(line), line, "{pointer} in {format:?}");
+            }
+            if format == Format::Html {
+                assert!(
+                    report.matches("</script>").count() == 2 && !report.contains("<img"),
+                    "{pointer}"
+                );
+            }
+        }
+    }
+    assert!(tried > 100, "{tried}");
+}
+
+/// The JSON pointer of every string.
+fn strings(value: &Value, at: &str) -> Vec<String> {
+    match value {
+        Value::String(_) => vec![at.into()],
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(index, item)| strings(item, &format!("{at}/{index}")))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(name, field)| strings(field, &format!("{at}/{name}")))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
