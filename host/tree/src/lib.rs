@@ -1,1 +1,41 @@
 //! Turns source bytes into the flat tree that LMP rules read.
+//!
+//! [`classify`] a path, [`decode`] its bytes, then [`parse`] the text into a [`Tree`]. The crate
+//! does no I/O, no parser's type leaves it, and no input can overflow the stack. `docs/trees.md`
+//! describes the trees.
+
+mod builder;
+mod characters;
+mod classes;
+mod data;
+mod decode;
+mod javascript;
+mod language;
+pub mod limits;
+mod lines;
+mod nesting;
+mod outline;
+mod parse;
+mod python;
+mod resolve;
+mod rust;
+mod scopes;
+mod select;
+mod shape;
+mod span;
+mod suppress;
+mod test_code;
+mod tree;
+mod vocabulary;
+
+pub use decode::{DecodeError, decode, decode_text};
+pub use language::{FileClass, Language, Role, classify, classify_with};
+pub use lines::Position;
+pub use parse::{Limit, ParseError, ParseFailure, parse};
+pub use resolve::{Binding, Origin};
+pub use select::Selector;
+pub use span::Span;
+pub use suppress::Suppression;
+pub use test_code::{is_test_path, rust_parents, test_modules};
+pub use tree::{Node, NodeId, Tree, WORDS_PER_NODE};
+pub use vocabulary::{Class, Field, Flags, Kind};

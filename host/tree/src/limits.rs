@@ -1,0 +1,53 @@
+//! What a file may not exceed. Whether it does depends on its bytes alone, never on the machine.
+
+/// Offsets are 32 bits, and a tree takes several times its text's size.
+pub const MAX_TEXT_BYTES: usize = 64 << 20;
+
+/// Brackets open at once. Python itself allows 200, and generated code rarely passes 100.
+pub const MAX_BRACKET_DEPTH: usize = 1_000;
+
+/// Nodes from the root to a leaf. Generated code has sums of tens of thousands of terms.
+pub const MAX_TREE_DEPTH: u32 = 50_000;
+
+/// Converting a number to decimal takes the square of its length. A 16,384-bit one fits.
+pub const MAX_NUMBER_DIGITS: usize = 5_000;
+
+/// The stack that a parser may need, in units of [`STACK_UNIT`]: 512 MiB of address space, of
+/// which only the part in use takes memory.
+pub(crate) const MAX_STACK_UNITS: usize = 1 << 20;
+
+/// Bytes of stack for the cheapest token that can nest. Unoptimized parsers have larger frames.
+pub(crate) const STACK_UNIT: usize = if cfg!(debug_assertions) { 4096 } else { 512 };
+
+/// Stack for a parser's fixed needs, and for flattening down to [`UNCHECKED_DEPTH`].
+pub(crate) const STACK_BASE: usize = 1024 * STACK_UNIT;
+
+/// Parses that need more stack than this take turns, to bound the address space in use.
+pub(crate) const LARGE_STACK: usize = 64 << 20;
+
+/// Flattening checks its stack only below this depth, which ordinary files never reach.
+pub(crate) const UNCHECKED_DEPTH: u32 = 48;
+
+/// Macros within macros' arguments. Each level reads its tokens again, so deeper ones stay opaque.
+pub(crate) const MAX_MACRO_DEPTH: u32 = 16;
+
+/// Aliases followed in resolving one name; this also ends cycles.
+pub(crate) const MAX_ALIAS_HOPS: u32 = 16;
+
+/// Segments of one name or import path. Each name repeats its prefix, so this bounds their total.
+pub(crate) const MAX_NAME_SEGMENTS: usize = 128;
+
+/// Bytes of values that are not in the text as they stand, for each byte of text. Only import
+/// paths that share a long prefix come near it.
+pub(crate) const MAX_DECODED_RATIO: usize = 32;
+
+/// An arena that grew past this is freed rather than kept for the thread's next file.
+pub(crate) const MAX_KEPT_ARENA: usize = 16 << 20;
+
+/// A subtree whose shape is longer stands as its digest, so that no shape is encoded twice.
+pub(crate) const MAX_INLINE_SHAPE: usize = 1024;
+
+/// Tokens that the JavaScript parser may have to read again after a wrong guess: this many, and
+/// [`MAX_REREAD_RATIO`] for each byte. Each reading takes time, and memory that is not given back.
+pub(crate) const MAX_REREAD_BASE: usize = 4 << 20;
+pub(crate) const MAX_REREAD_RATIO: usize = 4;

@@ -1,0 +1,189 @@
+//! Bounds a parser's recursion before it starts, and gives it a stack to match.
+//!
+//! The parsers recurse without a limit, on brackets but also on `!!!!x` or `a => a => a`, and a
+//! stack overflow cannot be caught. So a quick scan charges each token the stack that it could
+//! cost, and takes the charge back only where the parser must have returned: at a closing bracket,
+//! or at a separator that no construct spans. Where a scan cannot be sure that it reads the text as
+//! the parser will, everything that follows is charged with nothing taken back.
+
+pub(crate) mod javascript;
+pub(crate) mod python;
+pub(crate) mod rust;
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::Limit;
+use crate::limits::{
+    LARGE_STACK, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_STACK_UNITS, STACK_BASE, STACK_UNIT,
+};
+
+/// Enough stack, in bytes, to parse one text and to drop the result.
+#[derive(Clone, Copy)]
+pub(crate) struct StackSize(usize);
+
+impl StackSize {
+    /// For a parser that limits its own depth.
+    pub const BOUNDED: Self = Self(4 * STACK_BASE);
+
+    /// Runs `parse` on this thread's stack if enough of it is left, or else on a new one.
+    pub fn run<T>(self, parse: impl FnOnce() -> T) -> T {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn =
+            (self.0 > LARGE_STACK).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
+        self.run_again(parse)
+    }
+
+    /// For a part of the same text, from within [`StackSize::run`].
+    pub fn run_again<T>(self, parse: impl FnOnce() -> T) -> T {
+        stacker::maybe_grow(self.0, self.0 + 2 * STACK_BASE, parse)
+    }
+}
+
+/// The running charge of one scan, in units of [`STACK_UNIT`].
+struct Gauge<T> {
+    level: Level<T>,
+    outer: Vec<Level<T>>,
+    peak: usize,
+    is_sure: bool,
+}
+
+/// The text between two brackets. Its figures include those of the levels around it.
+#[derive(Clone, Copy, Default)]
+struct Level<T> {
+    units: usize,
+    /// The charge when the current statement began.
+    base: usize,
+    /// The charge that a comma goes back to.
+    floor: usize,
+    /// Something since the last comma may still be open after the next, as `lambda a, b:` is.
+    spans_comma: bool,
+    /// Each `<` that may have opened a list of type arguments.
+    angles: usize,
+    language: T,
+}
+
+impl<T: Copy + Default> Gauge<T> {
+    fn new() -> Self {
+        Self { level: Level::default(), outer: Vec::with_capacity(32), peak: 0, is_sure: true }
+    }
+
+    #[inline]
+    fn charge(&mut self, units: usize) {
+        self.level.units += units;
+    }
+
+    #[inline]
+    fn open(&mut self, units: usize, language: T) -> Result<(), Limit> {
+        if self.outer.len() == MAX_BRACKET_DEPTH {
+            return Err(Limit::BracketDepth);
+        }
+        // In `f()()()` the brackets themselves make a chain.
+        self.charge(1);
+        let units = self.level.units + units;
+        let inner =
+            Level { units, base: units, floor: units, spans_comma: false, angles: 0, language };
+        self.outer.push(std::mem::replace(&mut self.level, inner));
+        Ok(())
+    }
+
+    /// Returns what the closed level was opened with.
+    #[inline]
+    fn close(&mut self) -> Option<T> {
+        self.note_peak();
+        let outer = self.outer.pop()?;
+        Some(std::mem::replace(&mut self.level, outer).language)
+    }
+
+    #[inline]
+    fn comma(&mut self) {
+        self.note_peak();
+        let level = &mut self.level;
+        if level.spans_comma || level.angles > 0 {
+            level.floor = level.units;
+        }
+        (level.units, level.spans_comma) = (level.floor, false);
+    }
+
+    #[inline]
+    fn end_statement(&mut self) {
+        self.note_peak();
+        let level = &mut self.level;
+        (level.units, level.floor, level.spans_comma, level.angles) =
+            (level.base, level.base, false, 0);
+    }
+
+    /// Charges all that is left of the text, whatever its strings and comments turn out to be.
+    #[cold]
+    fn lose_track(&mut self, rest: &[u8], bracket: usize) {
+        if std::mem::take(&mut self.is_sure) {
+            let mut units = 1;
+            for pair in rest.windows(2) {
+                let starts_word = is_word(pair[1]) && !is_word(pair[0]);
+                let is_mark =
+                    pair[0].is_ascii_punctuation() && !matches!(pair[0], b')' | b']' | b'}' | b';');
+                let opens = matches!(pair[0], b'(' | b'[' | b'{');
+                units +=
+                    usize::from(starts_word) + usize::from(is_mark) + usize::from(opens) * bracket;
+            }
+            self.peak = self.peak.max(self.level.units + units);
+        }
+    }
+
+    fn finish(mut self, extra_units: usize) -> Result<StackSize, Limit> {
+        self.note_peak();
+        match self.peak + extra_units {
+            units @ ..=MAX_STACK_UNITS => Ok(StackSize(STACK_BASE + units * STACK_UNIT)),
+            _ => Err(Limit::Stack),
+        }
+    }
+
+    #[inline]
+    fn note_peak(&mut self) {
+        self.peak = self.peak.max(self.level.units);
+    }
+}
+
+#[inline]
+fn is_word(byte: u8) -> bool {
+    const WORD: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
+}
+
+/// Where the run of bytes ends that starts at `at` and satisfies `test`.
+#[inline]
+fn skip(text: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
+    while text.get(at).is_some_and(|&byte| test(byte)) {
+        at += 1;
+    }
+    at
+}
+
+/// Passes on the end of a number, unless the number is too long.
+fn number_end(start: usize, end: usize) -> Result<usize, Limit> {
+    if end - start > MAX_NUMBER_DIGITS { Err(Limit::NumberLength) } else { Ok(end) }
+}
+
+/// Where the line ends that `at` is on.
+fn line_end(text: &[u8], at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length)
+}
+
+/// The offset after the unescaped `quote` that ends a string, unless a `stop` comes first.
+#[inline]
+fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
+    loop {
+        at += memchr::memchr3(quote, b'\\', stop, text.get(at..)?)?;
+        match text[at] {
+            b'\\' => at += if text[at..].starts_with(b"\\\r\n") { 3 } else { 2 },
+            found => return (found == quote).then_some(at + 1),
+        }
+    }
+}

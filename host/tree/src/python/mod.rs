@@ -1,0 +1,81 @@
+//! Python, parsed by ruff.
+
+mod expressions;
+mod patterns;
+mod statements;
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{Identifier, PySourceType};
+use ruff_text_size::{Ranged, TextRange};
+
+use crate::builder::{Builder, Parts};
+use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting};
+
+pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+    nesting::python::measure(text)?.run(|| {
+        let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+        if let Some(error) = parsed.errors().first() {
+            return Err(ParseError::syntax(
+                text,
+                at(error.location),
+                &error.error.to_string(),
+                None,
+            ));
+        }
+        let mut py = Py::new(text, test, Python::default());
+        py.statements(parsed.suite());
+        let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
+        py.parts.comments = comments.map(|token| at(token.range())).collect();
+        Ok(py.finish()?)
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+struct Python {
+    within: Within,
+    /// Under `if TYPE_CHECKING`.
+    is_type_only: bool,
+}
+
+/// The nearest definition around the statements being read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Within {
+    #[default]
+    Module,
+    /// `public` if the class itself is exported.
+    Class {
+        public: bool,
+    },
+    Function,
+}
+
+type Py<'s> = Builder<'s, Python>;
+
+#[inline]
+fn at(range: TextRange) -> Span {
+    Span::new(range.start().into(), range.end().into())
+}
+
+impl Py<'_> {
+    #[inline]
+    fn word(&mut self, field: Field, span: Span, name: &str) -> NodeId {
+        let value = self.intern(span, name);
+        self.leaf(Kind::Identifier, field, span, value)
+    }
+
+    fn identifier(&mut self, field: Field, name: &Identifier) -> NodeId {
+        self.word(field, at(name.range), name.as_str())
+    }
+
+    fn declare(&mut self, field: Field, name: &Identifier) -> NodeId {
+        let id = self.identifier(field, name);
+        self.flag_node(id, Flags::DECLARES);
+        id
+    }
+
+    /// Appends the current node's `Name`, which is its value too.
+    fn declare_name(&mut self, name: &Identifier) {
+        let id = self.declare(Field::Name, name);
+        self.name_after(id);
+    }
+}

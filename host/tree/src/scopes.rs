@@ -1,0 +1,246 @@
+//! Which declaration a name refers to, worked out from the flat tree alone.
+
+use rustc_hash::FxHashSet;
+
+use crate::{Class, Field, Flags, Kind, Language, NodeId, Tree};
+
+/// Names in different namespaces do not hide each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Namespace {
+    Value,
+    /// In Rust, also modules: whatever can precede `::`.
+    Type,
+    Macro,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Declaration {
+    /// The declaring identifier.
+    pub name: NodeId,
+    /// No other declaration or assignment gives the name another value.
+    pub fixed: bool,
+}
+
+pub(crate) struct Scopes {
+    /// Sorted by key, then from the widest range to the narrowest.
+    entries: Vec<Entry>,
+    /// For each node, the scopes that it lies in.
+    around: Vec<Around>,
+}
+
+struct Entry {
+    key: Key,
+    /// The nodes that can see the name.
+    from: NodeId,
+    to: NodeId,
+    /// The nearest earlier entry for the name whose range goes on after this one's.
+    outer: Option<usize>,
+    /// The Python class whose own statements alone can see the name.
+    class: Option<NodeId>,
+    declaration: Declaration,
+}
+
+/// Sorting hashes is much quicker than sorting names. At 128 bits, no two names share one.
+type Key = (u128, Namespace);
+
+#[derive(Clone, Copy, Default)]
+struct Around {
+    block: NodeId,
+    function: NodeId,
+    /// Where the body of a Python function or class starts.
+    body: NodeId,
+}
+
+impl Scopes {
+    pub fn new(tree: &Tree) -> Self {
+        let mut scopes = Self { entries: Vec::new(), around: surroundings(tree) };
+        let (reassigned, outer_names) = (reassigned_names(tree), scopes.outer_names(tree));
+        for id in tree.of_class(Class::Identifier).filter(|&id| tree.node(id).has(Flags::DECLARES))
+        {
+            let Some(name) = tree.value(id) else { continue };
+            let holder = holder(tree, id);
+            let (scope, from, to) = match tree.language() {
+                Language::Rust => scopes.rust_range(tree, holder),
+                Language::Python => scopes.python_range(tree, holder),
+                _ => scopes.javascript_range(tree, holder),
+            };
+            if outer_names.contains(&(scope, name)) {
+                continue;
+            }
+            let in_class = tree.language() == Language::Python
+                && tree.node(scope).class() == Class::Definition;
+            let declaration = Declaration { name: id, fixed: !reassigned.contains(name) };
+            for &namespace in namespaces(tree, holder) {
+                let (key, class) = (key(name, namespace), in_class.then_some(scope));
+                scopes.entries.push(Entry { key, from, to, outer: None, class, declaration });
+            }
+        }
+        scopes.link(tree);
+        scopes
+    }
+
+    /// The declaration of `name` that is in sight at a node.
+    pub fn lookup(&self, name: &str, namespace: Namespace, at: NodeId) -> Option<Declaration> {
+        let key = key(name, namespace);
+        let last = self.entries.partition_point(|entry| (entry.key, entry.from) <= (key, at));
+        let mut entry = self.entries[..last].last().filter(|entry| entry.key == key)?;
+        let function = self.around[at as usize].function;
+        while at >= entry.to || entry.class.is_some_and(|class| class != function) {
+            entry = &self.entries[entry.outer?];
+        }
+        Some(entry.declaration)
+    }
+
+    fn link(&mut self, tree: &Tree) {
+        // Of a scope's declarations of one name, an import says the most: `except ImportError`
+        // commonly assigns `None` to it.
+        let is_import = |entry: &Entry| {
+            matches!(
+                tree.parent_node(entry.declaration.name).class(),
+                Class::Import | Class::ImportedName
+            )
+        };
+        self.entries.sort_by_key(|entry| (entry.key, entry.from, !entry.to, !is_import(entry)));
+        self.entries.dedup_by(|later, first| {
+            let same = (later.key, later.from, later.to) == (first.key, first.from, first.to);
+            first.declaration.fixed &= !same;
+            same
+        });
+        for index in 1..self.entries.len() {
+            let Entry { key, to, class, .. } = self.entries[index];
+            let mut outer = Some(index - 1).filter(|&previous| self.entries[previous].key == key);
+            // A class's names hide nothing from its methods, so what it shadows stays linked.
+            while let Some(hidden) = outer.map(|outer| &self.entries[outer])
+                && (hidden.to < to || (hidden.to == to && class.is_none()))
+            {
+                outer = hidden.outer;
+            }
+            self.entries[index].outer = outer;
+        }
+    }
+
+    fn javascript_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
+        let (node, around) = (tree.node(holder), self.around[holder as usize]);
+        let scope = match node.class() {
+            Class::Parameter => node.parent,
+            Class::Catch => holder,
+            Class::Function | Class::Definition if node.has(Flags::INLINE) => holder,
+            Class::Binding if tree.value(node.parent) == Some("var") => around.function,
+            _ if node.kind() == Kind::TSTypeParameter => node.parent,
+            _ => around.block,
+        };
+        (scope, scope, tree.node(scope).end)
+    }
+
+    fn rust_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
+        let (node, block) = (tree.node(holder), self.around[holder as usize].block);
+        let whole = |scope: NodeId| (scope, scope, tree.node(scope).end);
+        match node.kind() {
+            Kind::Parameter | Kind::TypeParameter => whole(node.parent),
+            Kind::MatchArm => whole(holder),
+            Kind::ForInStatement => tree.child(holder, Field::Body).map_or(whole(holder), whole),
+            Kind::Let => (block, node.end, tree.node(block).end),
+            Kind::LetCondition => {
+                let guarded = tree.child(block, Field::Then).unwrap_or(block);
+                (block, node.end, tree.node(guarded).end)
+            }
+            _ => whole(block),
+        }
+    }
+
+    fn python_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
+        let node = tree.node(holder);
+        let scope = match node.kind() {
+            Kind::ComprehensionFor | Kind::TypeParameter => {
+                return (holder, node.parent, tree.node(node.parent).end);
+            }
+            Kind::Parameter => node.parent,
+            _ => self.around[holder as usize].function,
+        };
+        // Decorators, defaults and bases are evaluated outside.
+        (scope, self.around[scope as usize].body, tree.node(scope).end)
+    }
+
+    /// The names that each Python function says are `global` or `nonlocal`.
+    fn outer_names<'t>(&self, tree: &'t Tree) -> FxHashSet<(NodeId, &'t str)> {
+        let statements = tree.of_kind(Kind::Global).chain(tree.of_kind(Kind::Nonlocal));
+        statements
+            .flat_map(|statement| tree.children(statement))
+            .filter_map(|name| Some((self.around[name as usize].function, tree.value(name)?)))
+            .filter(|&(function, _)| function != 0)
+            .collect()
+    }
+}
+
+/// The declaration, parameter, clause or statement that a declaring identifier belongs to.
+pub(crate) fn holder(tree: &Tree, name: NodeId) -> NodeId {
+    let in_pattern = |&id: &NodeId| {
+        matches!(
+            tree.node(id).class(),
+            Class::Pattern | Class::Pair | Class::Spread | Class::Array | Class::Unary
+        )
+    };
+    tree.ancestry(name).skip(1).find(|id| !in_pattern(id)).unwrap_or(0)
+}
+
+fn key(name: &str, namespace: Namespace) -> Key {
+    (xxhash_rust::xxh3::xxh3_128(name.as_bytes()), namespace)
+}
+
+fn surroundings(tree: &Tree) -> Vec<Around> {
+    let mut all = vec![Around::default(); tree.len()];
+    for id in 1..tree.len() as NodeId {
+        let node = tree.node(id);
+        let (scope, parent) = (node.parent, tree.node(node.parent));
+        let mut around = Around { body: 0, ..all[scope as usize] };
+        match (tree.language(), parent.class()) {
+            (Language::Python, Class::Function | Class::Definition)
+                if matches!(node.field(), Field::Body | Field::Item) =>
+            {
+                around.function = scope;
+                if all[scope as usize].body == 0 {
+                    all[scope as usize].body = id;
+                }
+            }
+            (Language::Python, _) => {}
+            (_, Class::Function | Class::Module) => {
+                (around.block, around.function) = (scope, scope)
+            }
+            (_, Class::Block | Class::Loop | Class::Switch)
+            | (Language::Rust, Class::Branch | Class::Case) => {
+                around.block = scope;
+            }
+            _ => {}
+        }
+        all[id as usize] = around;
+    }
+    all
+}
+
+fn reassigned_names(tree: &Tree) -> FxHashSet<&str> {
+    let targets = tree.of_class(Class::Assignment).filter_map(|id| tree.child(id, Field::Left));
+    let plain = |&id: &NodeId| {
+        tree.node(id).class() == Class::Identifier && !tree.node(id).has(Flags::DECLARES)
+    };
+    targets.filter(plain).filter_map(|id| tree.value(id)).collect()
+}
+
+fn namespaces(tree: &Tree, holder: NodeId) -> &'static [Namespace] {
+    use Namespace::{Macro, Type, Value};
+    let node = tree.node(holder);
+    match (node.kind(), node.class()) {
+        _ if tree.language() == Language::Python => &[Value],
+        (Kind::MacroDefinition, _) => &[Macro],
+        (
+            Kind::TSInterfaceDeclaration | Kind::TSTypeAliasDeclaration | Kind::TSTypeParameter,
+            _,
+        ) => &[Type],
+        (Kind::Mod | Kind::Trait | Kind::ExternCrate, _) => &[Type],
+        (Kind::ImportPath, _) => &[Value, Type, Macro],
+        (Kind::TypeParameter, _)
+        | (_, Class::Definition | Class::Module | Class::Import | Class::ImportedName) => {
+            &[Value, Type]
+        }
+        _ => &[Value],
+    }
+}
