@@ -1,1 +1,23 @@
-//! The record of an LMP run: its format, digest and store.
+//! The record of an LMP run: its format, its digest, and the signed copy that is kept.
+
+mod artifact;
+mod comparison;
+mod digest;
+mod record;
+mod store;
+mod verdict;
+
+pub use artifact::{Artifact, ArtifactError};
+pub use comparison::Comparison;
+pub use digest::digest_of;
+pub use lmp_mind::{Mode, Severity, SignatureStatus};
+pub use record::*;
+pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Store, list, write_new};
+
+/// The version of the format that this release writes, and the newest that it reads.
+pub const ARTIFACT_VERSION: u32 = 1;
+
+/// The JSON Schema of [`Evidence`].
+pub fn schema() -> serde_json::Value {
+    schemars::schema_for!(Evidence).to_value()
+}

@@ -1,0 +1,84 @@
+//! The policy folder of one commit, of the index or of the working tree.
+
+use std::collections::BTreeSet;
+
+use lmp_mind::{APPROVALS_FOLDER, Approval, Files, POLICY_FILE, POLICY_PATH, Policy};
+use lmp_scope::{PolicyFile, Snapshot};
+
+use crate::Error;
+
+pub struct Folder {
+    pub files: Files,
+    /// An error is kept for later: a broken policy at an old fork point harms nobody.
+    policy: Result<Option<Policy>, String>,
+}
+
+impl Folder {
+    pub fn read(snapshot: &Snapshot) -> Result<Self, Error> {
+        let mut files = Files::default();
+        for (path, file) in snapshot.policy_files()? {
+            match file {
+                PolicyFile::Bytes(bytes) => files.insert(path, bytes),
+                PolicyFile::Irregular(what) => files.insert_irregular(path, what),
+            }
+        }
+        let policy = match files.irregular().find(|(path, _)| ["", POLICY_FILE].contains(path)) {
+            Some((_, what)) => Err(format!(
+                "{POLICY_PATH} must be a regular file in a real folder ({what}); make it one"
+            )),
+            None => files
+                .get(POLICY_FILE)
+                .map(Policy::parse)
+                .transpose()
+                .map_err(|error| error.to_string()),
+        };
+        Ok(Self { files, policy })
+    }
+
+    /// Just the policy, if there is a valid one.
+    pub fn policy_of(snapshot: &Snapshot) -> Result<Option<Policy>, Error> {
+        Ok(snapshot.policy_file(POLICY_FILE)?.and_then(|bytes| Policy::parse(&bytes).ok()))
+    }
+
+    pub fn policy(&self) -> Result<Option<&Policy>, &str> {
+        self.policy.as_ref().map(Option::as_ref).map_err(String::as_str)
+    }
+
+    /// None if the policy is broken.
+    pub fn digest(&self) -> Option<String> {
+        Some(self.policy().ok()?.map_or_else(|| Policy::ABSENT.to_owned(), Policy::digest))
+    }
+
+    pub fn has_same(&self, other: &Self, folder: &str) -> bool {
+        let within = |(path, _): &(&str, &[u8])| is_below(path, folder);
+        self.files.iter().filter(within).eq(other.files.iter().filter(within))
+            && self.files.irregular().eq(other.files.irregular())
+    }
+
+    /// The files that are no part of a policy: not its own, a hidden guard, an approval or a Mind.
+    pub fn strays(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let minds = self.policy().ok().flatten().map_or(&[][..], Policy::minds);
+        let in_mind = move |path: &str| minds.iter().any(|mind| is_below(path, &mind.folder));
+        self.files.iter().filter(move |(path, _)| {
+            let is_guard = path.starts_with('.') && !path[1..].contains(['.', '/']);
+            !(*path == POLICY_FILE || is_guard || is_approval(path) || in_mind(path))
+        })
+    }
+
+    pub fn approval_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files.iter().filter(|(path, _)| is_approval(path))
+    }
+
+    pub fn approval_ids(&self) -> BTreeSet<String> {
+        let approvals = self.approval_files().filter_map(|(_, bytes)| Approval::parse(bytes).ok());
+        approvals.map(|approval| approval.id().to_owned()).collect()
+    }
+}
+
+fn is_approval(path: &str) -> bool {
+    is_below(path, APPROVALS_FOLDER) && path.ends_with(".json")
+}
+
+fn is_below(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}

@@ -1,0 +1,280 @@
+//! Decides which policy and Minds judge, so that a change cannot pick its own.
+
+mod approvals;
+mod choice;
+mod folder;
+
+use std::rc::Rc;
+
+use lmp_evidence::{MindRecord, Override, PolicyChange, Problem, ProblemKind, Setting};
+use lmp_mind::{
+    FOLDER, Home, MindDiff, Mode, POLICY_PATH, Package, PinnedMind, Policy, Refusal, Trust,
+    VerifiedMind, bundled,
+};
+use lmp_scope::Snapshot;
+
+pub use self::approvals::Approvals;
+pub use self::folder::Folder;
+use crate::sides::Sides;
+use crate::{Error, Request};
+
+#[derive(Default)]
+pub struct Authority {
+    pub policy: Option<Policy>,
+    /// The policy's keys or, where there is none, the user's.
+    pub trust: Trust,
+    pub mode: Mode,
+    /// Empty if any Mind was refused.
+    pub minds: Vec<VerifiedMind>,
+    pub refused: Vec<MindRecord>,
+    pub problems: Vec<Problem>,
+    pub policy_change: Option<PolicyChange>,
+    pub approvals: Approvals,
+    pub overrides: Vec<Override>,
+    pub notes: Vec<String>,
+    /// Files that the change puts into the policy folder, where they have no business.
+    pub strays: Vec<String>,
+}
+
+impl Authority {
+    pub fn establish(sides: &Sides, request: &Request, home: Option<&Home>) -> Result<Self, Error> {
+        let mut read = Reader::default();
+        let head = read.folder(&sides.head)?;
+        let tip = sides.tip.as_ref().map(|tip| read.folder(tip)).transpose()?;
+        let starts =
+            sides.starts.iter().map(|start| read.folder(start)).collect::<Result<Vec<_>, _>>()?;
+        let starts: Vec<&Folder> = starts.iter().map(|start| &**start).collect();
+
+        let mut authority = Self::default();
+        let judge =
+            authority.choose_policy(&head, tip.as_deref(), &starts, request.preview_policy)?;
+        authority.policy =
+            judge.policy().map_err(|error| Error::Invalid(error.to_owned()))?.cloned();
+        authority.trust = match (&authority.policy, home) {
+            (Some(policy), _) => policy.trust().clone(),
+            (None, Some(home)) => {
+                home.trust().map_err(|error| Error::Invalid(error.to_string()))?
+            }
+            (None, None) => Trust::default(),
+        };
+        if !std::ptr::eq(judge, &*head) {
+            authority.verify_own_copies(&head, &starts);
+        }
+        authority.minds = authority.minds_of(judge, &head)?;
+        let brought = head.strays().filter(|(path, bytes)| {
+            !starts.iter().any(|start| start.files.get(path) == Some(bytes))
+        });
+        authority.strays = brought.map(|(path, _)| format!("{FOLDER}/{path}")).collect();
+        if let Some(choice) = request.mind.as_ref().filter(|_| authority.refused.is_empty()) {
+            authority.follow(choice, request)?;
+        }
+        if !authority.refused.is_empty() {
+            authority.minds.clear();
+        }
+        authority.choose_mode(request);
+        Ok(authority)
+    }
+
+    fn choose_policy<'a>(
+        &mut self,
+        head: &'a Folder,
+        tip: Option<&'a Folder>,
+        starts: &[&Folder],
+        preview: bool,
+    ) -> Result<&'a Folder, Error> {
+        let working = head.policy().map_err(|error| Error::Invalid(error.to_owned()))?;
+        let in_base = |error| Error::Invalid(format!("in the base commit, {error}"));
+        let ruling =
+            tip.filter(|_| !preview).map(Folder::policy).transpose().map_err(in_base)?.flatten();
+        let earlier: Vec<_> = tip.into_iter().chain(starts.iter().copied()).collect();
+        if let Some(policy) = ruling.or(working) {
+            self.approvals = Approvals::brought(head, &earlier, policy.trust(), &mut self.notes);
+        }
+        let (Some(tip), Some(ruling)) = (tip, ruling) else {
+            if preview {
+                self.overrides.push(Override { setting: Setting::Policy, value: "preview".into() });
+            } else if working.is_some() && !starts.is_empty() {
+                self.notes.push("the base has no policy yet, so the working one applies".into());
+            }
+            return Ok(head);
+        };
+
+        let own = head.digest();
+        let edited = earlier.iter().all(|folder| folder.digest() != own);
+        let removed = approvals::removed(head, starts);
+        if !edited && removed.is_empty() {
+            return Ok(tip);
+        }
+        let mut changes = match working {
+            _ if !edited => Vec::new(),
+            Some(working) => [
+                lmp_mind::describe_changes(ruling, working),
+                mind_changes((tip, ruling), (head, working)),
+            ]
+            .concat(),
+            None => vec!["removes the policy".to_owned()],
+        };
+        changes.extend(
+            removed.iter().map(|id| {
+                format!("removes the spent approval {id}, which could then be used again")
+            }),
+        );
+        let from = ruling.digest();
+        // Consent to an edit must not stretch to approvals that are removed afterwards.
+        let to = if removed.is_empty() {
+            own.unwrap_or_default()
+        } else {
+            lmp_evidence::digest_of(&(own, removed))
+        };
+        let approved = self.approvals.allow_step(&from, &to);
+        if !approved {
+            self.problems.push(unapproved(ruling));
+            if self.approvals.has_stale_step(&to) {
+                self.notes.push("the base's policy has changed since this edit was approved; merge the base, and have it approved again".into());
+            }
+        }
+        self.policy_change = Some(PolicyChange { from, to, changes, approved });
+        Ok(if approved && edited { head } else { tip })
+    }
+
+    /// The base's copies judge, but a change must not land with broken ones of its own.
+    fn verify_own_copies(&mut self, head: &Folder, starts: &[&Folder]) {
+        let Ok(Some(policy)) = head.policy() else { return };
+        for pinned in policy.minds() {
+            if self.policy_change.is_some()
+                || !starts.iter().any(|start| head.has_same(start, &pinned.folder))
+            {
+                self.verify(pinned, &[head], policy);
+            }
+        }
+    }
+
+    /// The change's copy of a Mind may stand in for a damaged one, under the same pin and keys:
+    /// otherwise no change could ever repair it.
+    fn minds_of(&mut self, folder: &Folder, head: &Folder) -> Result<Vec<VerifiedMind>, Error> {
+        let policy = folder.policy().ok().flatten();
+        let minds = match policy.filter(|policy| !policy.minds().is_empty()) {
+            Some(policy) => policy
+                .minds()
+                .iter()
+                .filter_map(|pinned| self.verify(pinned, &[folder, head], policy))
+                .collect(),
+            None => Vec::from_iter(bundled::get(bundled::DEFAULT)),
+        };
+        if let Some(policy) = policy.filter(|_| self.refused.is_empty()) {
+            let manifests = minds.iter().map(VerifiedMind::manifest);
+            policy
+                .validate_against(manifests)
+                .map_err(|error| Error::Invalid(error.to_string()))?;
+        }
+        Ok(minds)
+    }
+
+    fn verify(
+        &mut self,
+        pinned: &PinnedMind,
+        copies: &[&Folder],
+        policy: &Policy,
+    ) -> Option<VerifiedMind> {
+        let mut attempts = copies.iter().map(|folder| pinned.verify(&folder.files, policy.trust()));
+        let verified =
+            attempts.next()?.or_else(|refusal| attempts.find_map(Result::ok).ok_or(refusal));
+        let place = format!("{FOLDER}/{}", pinned.folder);
+        verified
+            .map_err(|refusal| self.refuse(&pinned.name, &pinned.digest, Some(place), &refusal))
+            .ok()
+    }
+
+    fn refuse(&mut self, name: &str, digest: &str, path: Option<String>, refusal: &Refusal) {
+        let place = path.as_ref().map(|path| format!(" in {path}")).unwrap_or_default();
+        let message = format!("the Mind `{name}`{place} is refused: {}", refusal.problem());
+        let problem = Problem {
+            cure: Some(refusal.cure()),
+            path,
+            ..Problem::new(ProblemKind::Mind, message)
+        };
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+            self.refused.push(MindRecord {
+                id: name.to_owned(),
+                version: String::new(),
+                digest: digest.to_owned(),
+                instructions_digest: String::new(),
+                signature_status: refusal.signature_status(),
+                signer: refusal.signer().map(|key| key.to_string()),
+            });
+        }
+    }
+
+    fn choose_mode(&mut self, request: &Request) {
+        let usual = self.policy.as_ref().map_or(Mode::Enforced, Policy::mode);
+        self.mode = match request.mode.unwrap_or(usual) {
+            Mode::Enforced if request.preview_policy => Mode::Advisory,
+            mode => mode,
+        };
+        if self.mode != usual {
+            self.overrides.push(Override { setting: Setting::Mode, value: self.mode.to_string() });
+        }
+    }
+}
+
+pub fn record(mind: &VerifiedMind) -> MindRecord {
+    MindRecord {
+        id: mind.name().to_owned(),
+        version: mind.manifest().version.to_string(),
+        digest: mind.digest().to_owned(),
+        instructions_digest: mind.instructions_digest(),
+        signature_status: mind.signature_status(),
+        signer: mind.signer().map(|key| key.to_string()),
+    }
+}
+
+/// A digest tells an approver nothing, so this says what each replaced Mind does differently.
+fn mind_changes(old: (&Folder, &Policy), new: (&Folder, &Policy)) -> Vec<String> {
+    let open = |folder: &Folder, pinned: &PinnedMind| {
+        Package::open(folder.files.subfolder(&pinned.folder)).ok()
+    };
+    let differences = new.1.minds().iter().filter_map(|after| {
+        let before = old.1.mind(&after.name).filter(|before| before.digest != after.digest)?;
+        Some(MindDiff::between(&open(old.0, before)?, &open(new.0, after)?).to_string())
+    });
+    differences
+        .flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>())
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+fn unapproved(ruling: &Policy) -> Problem {
+    let cure = match ruling.trust().with_role(lmp_mind::Role::Approver).next() {
+        Some(_) => {
+            "an approver runs `lmp approve --policy --reason TEXT` with the same base, and commits the approval; `--preview-policy` tries the edit first"
+        }
+        None => {
+            "the policy has no approver, so the edit takes an administrator's merge (or, with no base branch, a commit); `--preview-policy` tries it first"
+        }
+    };
+    let message =
+        "this change edits the policy that judges it, and no approver has signed the edit";
+    Problem {
+        cure: Some(cure.to_owned()),
+        path: Some(POLICY_PATH.to_owned()),
+        ..Problem::new(ProblemKind::Policy, message)
+    }
+}
+
+/// Most runs meet one policy folder three times over, and its Minds are a megabyte to read.
+#[derive(Default)]
+struct Reader(Vec<(Snapshot, Rc<Folder>)>);
+
+impl Reader {
+    fn folder(&mut self, snapshot: &Snapshot) -> Result<Rc<Folder>, Error> {
+        for (known, folder) in &self.0 {
+            if known.has_same_policy_files(snapshot)? {
+                return Ok(Rc::clone(folder));
+            }
+        }
+        let folder = Rc::new(Folder::read(snapshot)?);
+        self.0.push((snapshot.clone(), Rc::clone(&folder)));
+        Ok(folder)
+    }
+}

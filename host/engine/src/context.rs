@@ -1,0 +1,117 @@
+//! The other files that a change rule may reach, and the record of what it did reach.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use lmp_evidence::{Access, ContextRead};
+use lmp_sandbox::{Side, Version};
+use lmp_scope::Entry;
+
+use crate::analysis::{Analyzer, Examined};
+use crate::lock;
+use crate::rules::Bound;
+use crate::triggers::globs;
+use crate::view::{Unread, View};
+
+pub struct Context {
+    pub rule: Arc<Bound>,
+    pub analyzer: Arc<Analyzer>,
+    pub base: Option<View>,
+    pub head: View,
+    pub reads: Mutex<BTreeSet<ContextRead>>,
+    /// The secrets in the files that the rule was given, which it might quote.
+    pub secrets: Mutex<Vec<String>>,
+}
+
+impl lmp_sandbox::Context for Context {
+    fn list(&self, side: Side, glob: &str) -> Result<Vec<String>, String> {
+        let wanted = globs(&[glob.to_owned()])?;
+        let mut paths = Vec::new();
+        if let Some(view) = self.view(side) {
+            let all = view
+                .snapshot
+                .entries()
+                .map_err(|error| error.to_string())?
+                .iter()
+                .map(|entry| entry.path.as_str());
+            let visible = all
+                .filter(|path| wanted.is_match(path) && self.rule.variant.context.is_match(path));
+            paths.extend(visible.map(str::to_owned));
+        }
+        self.record(
+            side,
+            Access::List,
+            glob,
+            Some(lmp_mind::sha256_hex(paths.join("\0").as_bytes())),
+        );
+        Ok(paths)
+    }
+
+    fn read(&self, side: Side, path: &str) -> Result<Option<String>, String> {
+        let source = match self.find(side, path)?.map(|(view, entry)| view.open(&entry)) {
+            Some(Ok(source)) => Some(source),
+            Some(Err(Unread::Failed(cause))) if side == Side::Head => {
+                return Err(format!("{path}: {cause}"));
+            }
+            _ => None,
+        };
+        self.record(side, Access::Read, path, source.as_ref().map(|source| source.sha256.clone()));
+        Ok(source.and_then(|source| {
+            self.keep_secrets(&self.analyzer.examine_source(&source));
+            lmp_tree::decode(&source.bytes, source.class.language).ok()
+        }))
+    }
+
+    fn facts(&self, side: Side, path: &str) -> Result<Option<Version>, String> {
+        let file = self.find(side, path)?.map(|(view, entry)| self.analyzer.examine(view, &entry));
+        self.record(side, Access::Facts, path, file.as_ref().and_then(|file| file.sha256.clone()));
+        let Some(file) = file else { return Ok(None) };
+        if let (Side::Head, Err(Unread::Failed(cause))) = (side, &file.analysis) {
+            return Err(format!("{path}: {cause}"));
+        }
+        self.keep_secrets(&file);
+        Ok(Some(file.version(&self.rule)))
+    }
+}
+
+impl Context {
+    fn view(&self, side: Side) -> Option<&View> {
+        match side {
+            Side::Base => self.base.as_ref(),
+            Side::Head => Some(&self.head),
+        }
+    }
+
+    fn find(&self, side: Side, path: &str) -> Result<Option<(&View, Entry)>, String> {
+        let Some(view) = self.view(side).filter(|_| self.rule.variant.context.is_match(path))
+        else {
+            return Ok(None);
+        };
+        let entry = view.snapshot.get(path).map_err(|error| error.to_string())?;
+        Ok(entry.map(|entry| (view, entry)))
+    }
+
+    fn record(&self, side: Side, access: Access, path: &str, sha256: Option<String>) {
+        // A side that does not exist has nothing to vary.
+        if self.view(side).is_some() {
+            let side = if side == Side::Base {
+                lmp_evidence::Side::Base
+            } else {
+                lmp_evidence::Side::Head
+            };
+            let rule_id = self.rule.id().to_owned();
+            lock(&self.reads).insert(ContextRead {
+                rule_id,
+                side,
+                access,
+                path: path.to_owned(),
+                sha256,
+            });
+        }
+    }
+
+    fn keep_secrets(&self, file: &Examined) {
+        let secrets = file.analysis.iter().flat_map(|analysis| &analysis.secrets);
+        lock(&self.secrets).extend(secrets.map(|(_, text)| text.clone()));
+    }
+}

@@ -1,0 +1,29 @@
+//! The engine's limits, each with its reason.
+
+/// The TypeScript compiler, shipped as one file, is 9 MB; little that people commit is larger.
+pub const SOURCE_BYTES: u64 = 16 << 20;
+
+/// Data, lockfiles and other text beyond this are dumps, and are skipped rather than refused.
+pub const DATA_BYTES: u64 = 4 << 20;
+
+/// Keeps a run, its report and its signed copy within a gigabyte.
+pub const FINDINGS: usize = 200_000;
+
+/// Enough to recognise the code, too little to carry a file into the evidence.
+pub const OBSERVED_CHARS: usize = 160;
+
+/// A finding's line is shown from this far before it to this far after its start.
+pub const EXCERPT_BEFORE: usize = 80;
+pub const EXCERPT_AFTER: usize = 160;
+
+/// What a rule says is read by people and counted against an agent's context.
+pub const MESSAGE_CHARS: usize = 1_000;
+
+/// The result cache has 256 shards of this size: room for about 60,000 files' results.
+pub const CACHE_SHARD_BYTES: u64 = 1 << 20;
+
+/// Each worker reserves address space for its rule instances.
+pub const WORKERS: usize = 64;
+
+/// A file that commands are to see passes through memory, to be hashed as it is copied.
+pub const STAGED_FILE_BYTES: u64 = 256 << 20;

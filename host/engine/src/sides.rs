@@ -1,0 +1,272 @@
+//! Chooses what is judged, against which commits, and by whose policy.
+
+use lmp_evidence::{
+    CheckRecord, Override, Problem, ProblemKind, ScopeKind, Setting, WorkspaceRecord,
+};
+use lmp_mind::{POLICY_FILE, Policy};
+use lmp_scope::{CommitId, Repository, ScopeError, Snapshot, Workspace};
+
+use crate::authority::Folder;
+use crate::{Error, Request};
+
+pub struct Sides {
+    pub head: Snapshot,
+    /// What the work started from: the fork point first. In a whole-workspace run, `HEAD`.
+    pub starts: Vec<Snapshot>,
+    /// The commit whose policy judges.
+    pub tip: Option<Snapshot>,
+    /// `HEAD`, unless that is what is judged.
+    committed: Option<Snapshot>,
+    pub kind: ScopeKind,
+    pub reason: String,
+    pub record: WorkspaceRecord,
+}
+
+/// What a replay fixes in advance.
+#[derive(Default)]
+pub struct Pins<'a> {
+    /// Judged in place of the working tree or the index.
+    pub revision: Option<&'a str>,
+    /// The commits to use, whatever `HEAD` and the branches have become.
+    pub recorded: Option<&'a WorkspaceRecord>,
+    /// Outcomes to believe, in place of running the commands.
+    pub checks: Option<&'a [CheckRecord]>,
+}
+
+struct Commits {
+    fork: Option<CommitId>,
+    tip: Option<CommitId>,
+    others: Vec<CommitId>,
+}
+
+impl Sides {
+    pub fn select(request: &Request, pins: &Pins<'_>) -> Result<Self, Error> {
+        let workspace = Workspace::open(&request.workspace)?;
+        let Some(git) = workspace.git() else {
+            return Self::outside_git(&workspace, request, pins);
+        };
+        let head_commit = match pins.revision {
+            Some(revision) => Some(git.resolve(revision)?),
+            None => git.head()?,
+        };
+        let snapshot = |commit: &Option<CommitId>| {
+            commit.as_ref().map_or_else(Snapshot::empty, |id| git.commit(id))
+        };
+        let committed = snapshot(&head_commit);
+        let head = match (pins.revision, request.scope) {
+            (Some(_), _) => committed.clone(),
+            (None, ScopeKind::Staged) => git.index(),
+            (None, _) => workspace.working_tree()?,
+        };
+        let mut overrides = Vec::new();
+        let Commits { fork, tip, others } = match pins.recorded {
+            Some(recorded) => Commits::recorded(git, recorded)?,
+            None => Commits::find(
+                git,
+                request,
+                &head_commit,
+                &committed,
+                pins.revision.is_none(),
+                &mut overrides,
+            )?,
+        };
+        if let Some(tip) = tip.as_ref().filter(|_| request.discovered) {
+            refuse_shadowed_policy(&workspace, git, tip)?;
+        }
+        let since = fork
+            .as_ref()
+            .map_or("the empty repository".to_owned(), |id| id.to_string()[..12].to_owned());
+        let reason = match request.scope {
+            ScopeKind::Workspace => "the whole workspace".to_owned(),
+            ScopeKind::Changed => format!("changes since {since}"),
+            ScopeKind::Staged => format!("staged changes since {since}"),
+        };
+        let text = |commit: &Option<CommitId>| commit.as_ref().map(CommitId::to_string);
+        let record = WorkspaceRecord {
+            revision: text(&head_commit),
+            base: text(&fork).filter(|_| request.scope != ScopeKind::Workspace),
+            base_tip: text(&tip),
+            other_bases: others.iter().map(CommitId::to_string).collect(),
+            overrides,
+            ..WorkspaceRecord::default()
+        };
+        // Sharing a snapshot shares its listing.
+        let shared = |commit: &Option<CommitId>| {
+            if *commit == head_commit { committed.clone() } else { snapshot(commit) }
+        };
+        let starts =
+            [shared(&fork)].into_iter().chain(others.iter().map(|id| git.commit(id))).collect();
+        let tip = tip.is_some().then(|| shared(&tip));
+        let committed = pins.revision.is_none().then_some(committed);
+        Ok(Self { head, starts, tip, committed, kind: request.scope, reason, record })
+    }
+
+    /// The sides whose findings are old.
+    pub fn bases(&self) -> &[Snapshot] {
+        if self.kind == ScopeKind::Workspace { &[] } else { &self.starts }
+    }
+
+    /// Whether the files differ from `HEAD`'s, given whether they differ from the first base's.
+    pub fn is_dirty(&self, changed: bool) -> Result<bool, ScopeError> {
+        match &self.committed {
+            None => Ok(false),
+            Some(_)
+                if self.kind != ScopeKind::Workspace
+                    && self.record.base == self.record.revision =>
+            {
+                Ok(changed)
+            }
+            Some(committed) => Ok(!lmp_scope::changes(committed, &self.head)?.is_empty()),
+        }
+    }
+
+    fn outside_git(
+        workspace: &Workspace,
+        request: &Request,
+        pins: &Pins<'_>,
+    ) -> Result<Self, Error> {
+        let recorded = pins.recorded.and_then(|recorded| recorded.base.as_deref());
+        if let Some(revision) = pins.revision.or(recorded) {
+            let message = format!(
+                "the workspace is not in a Git repository, so it has no {revision}; run in a clone"
+            );
+            return Err(Error::Refused(Box::new(Problem::new(ProblemKind::Git, message))));
+        }
+        let reason = match request.scope {
+            ScopeKind::Workspace => "the whole workspace",
+            _ => "the whole workspace, as it is not in a Git repository",
+        };
+        Ok(Self {
+            head: workspace.working_tree()?,
+            starts: Vec::new(),
+            tip: None,
+            committed: None,
+            kind: ScopeKind::Workspace,
+            reason: reason.to_owned(),
+            record: WorkspaceRecord::default(),
+        })
+    }
+}
+
+impl Commits {
+    fn recorded(git: &Repository, recorded: &WorkspaceRecord) -> Result<Self, ScopeError> {
+        let tip = recorded.base_tip.as_deref().map(|id| git.resolve(id)).transpose()?;
+        let fork = recorded.base.as_deref().map(|id| git.resolve(id)).transpose()?.or(tip.clone());
+        let others =
+            recorded.other_bases.iter().map(|id| git.resolve(id)).collect::<Result<_, _>>()?;
+        Ok(Self { fork, tip, others })
+    }
+
+    fn find(
+        git: &Repository,
+        request: &Request,
+        head: &Option<CommitId>,
+        committed: &Snapshot,
+        live: bool,
+        overrides: &mut Vec<Override>,
+    ) -> Result<Self, Error> {
+        let policy = if request.scope == ScopeKind::Changed || request.base.is_some() {
+            Folder::policy_of(committed)?
+        } else {
+            None
+        };
+        let usual =
+            policy.as_ref().and_then(Policy::base).filter(|_| request.scope == ScopeKind::Changed);
+        let mut commits = Self::against(git, head, request.base.as_deref().or(usual))?;
+        if let Some(base) = request.base.as_deref().filter(|base| *base != usual.unwrap_or("HEAD"))
+        {
+            if request.refuse_weakening && policy.is_some() {
+                commits = commits.no_weaker_than(Self::against(git, head, usual)?, git, base)?;
+            }
+            overrides.push(Override { setting: Setting::Base, value: base.to_owned() });
+        }
+        // What a merge in progress brings in is not this change's work, as far as the base has it.
+        let merging = if live { git.merge_heads()? } else { Vec::new() };
+        for incoming in merging {
+            let upstream = commits.tip.as_ref().filter(|tip| Some(*tip) != head.as_ref());
+            commits
+                .others
+                .push(upstream.map_or(Ok(incoming.clone()), |tip| git.merge_base(&incoming, tip))?);
+        }
+        for revision in &request.other_bases {
+            commits.others.push(git.resolve(revision)?);
+        }
+        commits.others.retain(|other| Some(other) != commits.fork.as_ref());
+        commits.others.sort();
+        commits.others.dedup();
+        Ok(commits)
+    }
+
+    fn against(
+        git: &Repository,
+        head: &Option<CommitId>,
+        base: Option<&str>,
+    ) -> Result<Self, ScopeError> {
+        let (fork, tip) = match base.filter(|base| *base != "HEAD") {
+            None => (head.clone(), head.clone()),
+            Some(base) => {
+                let tip = git.resolve(base)?;
+                (head.as_ref().map(|head| git.merge_base(head, &tip)).transpose()?, Some(tip))
+            }
+        };
+        Ok(Self { fork, tip, others: Vec::new() })
+    }
+
+    /// An older base judges more, so it may stand, but it does not get to choose an older policy.
+    fn no_weaker_than(self, usual: Self, git: &Repository, base: &str) -> Result<Self, Error> {
+        match (&self.fork, &usual.fork) {
+            (Some(asked), Some(fork)) if !git.is_ancestor(asked, fork)? => {
+                Err(Error::Weakens(format!(
+                    "the base {base} would leave out commits that the policy's base covers; leave the base out"
+                )))
+            }
+            _ => Ok(Self { tip: usual.tip, ..self }),
+        }
+    }
+}
+
+/// Run from a subfolder, a change could otherwise escape by planting a policy there, or by deleting
+/// the one above.
+fn refuse_shadowed_policy(
+    workspace: &Workspace,
+    git: &Repository,
+    tip: &CommitId,
+) -> Result<(), Error> {
+    let has_policy =
+        |git: &Repository| git.commit(tip).policy_file(POLICY_FILE).map(|file| file.is_some());
+    if git.prefix().is_empty() || has_policy(git)? {
+        return Ok(());
+    }
+    for (steps, folder) in
+        workspace.root().ancestors().enumerate().skip(1).take(git.prefix().matches('/').count())
+    {
+        if Workspace::open(folder)?.git().map(has_policy).transpose()? == Some(true) {
+            let up = vec![".."; steps].join("/");
+            let message = format!(
+                "in the base, this folder falls under the policy in {up}; judge it with --workspace {up}"
+            );
+            return Err(Error::Refused(Box::new(Problem::new(ProblemKind::Mind, message))));
+        }
+    }
+    Ok(())
+}
+
+pub fn problem(error: &ScopeError) -> Problem {
+    let kind = match error {
+        ScopeError::Io { .. } | ScopeError::NoWorkspace { .. } => ProblemKind::File,
+        ScopeError::TooManyFiles | ScopeError::TooDeep { .. } | ScopeError::PolicyTooLarge => {
+            ProblemKind::Limit
+        }
+        _ => ProblemKind::Git,
+    };
+    Problem::new(kind, error)
+}
+
+impl From<ScopeError> for Error {
+    fn from(error: ScopeError) -> Self {
+        match error {
+            ScopeError::NoWorkspace { .. } => Self::Invalid(error.to_string()),
+            _ => Self::Refused(Box::new(problem(&error))),
+        }
+    }
+}

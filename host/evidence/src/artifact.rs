@@ -1,0 +1,157 @@
+//! The stored form of a run: an in-toto Statement in a DSSE envelope.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use lmp_mind::dsse::{self, DsseError, Envelope};
+use lmp_mind::{PublicKey, SigningKey};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{ARTIFACT_VERSION, Evidence};
+
+const PREDICATE_TYPE: &str = "urn:lmp:evidence";
+
+/// Several times what the largest run writes.
+const MAX_BYTES: u64 = 512 << 20;
+
+/// Evidence that is intact: its signatures verify, and its digest, state and counts follow from
+/// its content. Whether a signer is trusted, or told the truth, is another matter.
+#[derive(Debug, Clone)]
+pub struct Artifact {
+    pub evidence: Evidence,
+    /// None if it is unsigned.
+    pub signers: Vec<PublicKey>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ArtifactError {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("it is not evidence: {0}; use the file that a run's `artifactPath` names")]
+    Malformed(String),
+    #[error("it is in format {0}, and this lmp reads format {ARTIFACT_VERSION}; upgrade lmp")]
+    NewerFormat(u64),
+    #[error("it has been altered: {0}")]
+    Signature(DsseError),
+    #[error("it has been altered: its {0} does not follow from its content")]
+    Inconsistent(&'static str),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Statement<P> {
+    #[serde(rename = "_type")]
+    kind: String,
+    subject: Value,
+    predicate_type: String,
+    predicate: P,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Versioned {
+    artifact_version: u64,
+}
+
+impl Artifact {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, ArtifactError> {
+        let path = path.as_ref();
+        let read = || {
+            let metadata = fs::metadata(path)?;
+            if !metadata.is_file() || metadata.len() > MAX_BYTES {
+                return Err(io::Error::other(format!(
+                    "it is not a file of at most {} MiB",
+                    MAX_BYTES >> 20
+                )));
+            }
+            let mut bytes = Vec::with_capacity(metadata.len() as usize);
+            fs::File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        Self::parse(
+            &read().map_err(|cause| ArtifactError::Unreadable { path: path.into(), cause })?,
+        )
+    }
+
+    /// Reads an envelope, or the bare document that `--json` prints, which nobody has signed.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ArtifactError> {
+        let malformed = |error: &dyn std::error::Error| ArtifactError::Malformed(error.to_string());
+        let artifact = match Envelope::parse(bytes) {
+            Ok(envelope) => Self::open(&envelope)?,
+            Err(error) => {
+                // A shell may have saved it with a byte order mark, or as UTF-16.
+                let text = lmp_tree::decode_text(bytes).map_err(|error| malformed(&error))?;
+                serde_json::from_str::<Versioned>(&text).map_err(|_| malformed(&error))?.check()?;
+                let evidence = serde_json::from_str(&text).map_err(|error| malformed(&error))?;
+                Self { evidence, signers: Vec::new() }
+            }
+        };
+        let evidence = &artifact.evidence;
+        let derivations = [
+            ("resultDigest", evidence.result_digest == evidence.derived_digest()),
+            ("state", evidence.state == evidence.derived_state()),
+            ("assurance", evidence.supports_assurance()),
+            ("summary", evidence.summary == evidence.derived_summary()),
+        ];
+        match derivations.iter().find(|(_, holds)| !holds) {
+            Some((field, _)) => Err(ArtifactError::Inconsistent(field)),
+            None => Ok(artifact),
+        }
+    }
+
+    /// The bytes to store.
+    pub fn seal(evidence: &Evidence, key: Option<&SigningKey>) -> Vec<u8> {
+        let statement = Statement {
+            kind: dsse::STATEMENT.to_owned(),
+            subject: subject(evidence),
+            predicate_type: PREDICATE_TYPE.to_owned(),
+            predicate: evidence,
+        };
+        let mut payload =
+            Vec::with_capacity(600 * evidence.findings.len() + 250 * evidence.scope.files.len());
+        serde_json::to_writer(&mut payload, &statement).expect("evidence has a JSON form");
+        match key {
+            Some(key) => Envelope::sign(dsse::IN_TOTO, payload, key),
+            None => Envelope::unsigned(dsse::IN_TOTO, payload),
+        }
+        .to_bytes()
+    }
+
+    fn open(envelope: &Envelope) -> Result<Self, ArtifactError> {
+        let malformed = |error: serde_json::Error| ArtifactError::Malformed(error.to_string());
+        let signers = envelope.verify().map_err(ArtifactError::Signature)?;
+        envelope
+            .expect_type(dsse::IN_TOTO)
+            .map_err(|error| ArtifactError::Malformed(error.to_string()))?;
+        let payload = envelope.payload();
+        serde_json::from_slice::<Statement<Versioned>>(payload)
+            .map_err(malformed)?
+            .predicate
+            .check()?;
+        let statement: Statement<Evidence> = serde_json::from_slice(payload).map_err(malformed)?;
+        if statement.kind != dsse::STATEMENT || statement.predicate_type != PREDICATE_TYPE {
+            return Err(ArtifactError::Malformed("it is a statement of another kind".into()));
+        }
+        if statement.subject != subject(&statement.predicate) {
+            return Err(ArtifactError::Inconsistent("subject"));
+        }
+        Ok(Self { evidence: statement.predicate, signers })
+    }
+}
+
+impl Versioned {
+    fn check(&self) -> Result<(), ArtifactError> {
+        match self.artifact_version {
+            version if version > ARTIFACT_VERSION.into() => {
+                Err(ArtifactError::NewerFormat(version))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn subject(evidence: &Evidence) -> Value {
+    json!([{ "name": "result", "digest": { "sha256": evidence.result_digest.trim_start_matches("sha256:") } }])
+}
