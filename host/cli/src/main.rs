@@ -1,1 +1,95 @@
-fn main() {}
+//! The `lmp` command.
+
+mod approve;
+mod cases;
+mod completions;
+mod doctor;
+mod evaluate;
+mod evidence;
+mod exit;
+mod guidance;
+mod hook;
+mod hosts;
+mod init;
+mod key;
+mod mcp;
+mod mind;
+mod output;
+mod progress;
+mod project;
+mod rule;
+mod scaffold;
+mod tree;
+mod trust;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::exit::Exit;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Judges code changes against a team's signed rules, and leaves evidence that anyone can replay.
+#[derive(Parser)]
+#[command(name = "lmp", version, after_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge a workspace or a change
+    Evaluate(evaluate::Args),
+    /// Print the guidance for an agent
+    Instructions(guidance::InstructionsArgs),
+    /// Show a rule's source, guidance and enforcement
+    Explain(guidance::ExplainArgs),
+    /// Print the tree that rules see for a file
+    Tree(tree::Args),
+    /// Adopt LMP in a project, and wire up agent hosts
+    Init(init::Args),
+    /// Check the Minds, trust, Git, hooks and MCP server of a project
+    Doctor(doctor::Args),
+    /// Answer a hook of Git or of an agent host
+    Hook(hook::Args),
+    /// Serve the Model Context Protocol
+    Mcp(mcp::Args),
+    /// Sign a person's acceptance of a finding or of a policy change
+    Approve(approve::Args),
+    /// Make signing keys
+    Key(key::Args),
+    /// Say which keys are trusted, and for what
+    Trust(trust::Args),
+    /// Write, build and test rules
+    Rule(rule::Args),
+    /// Write, sign, inspect and distribute Minds
+    Mind(mind::Args),
+    /// Verify, replay and read the records of earlier runs
+    Evidence(evidence::Args),
+    /// Print shell completions or the manual page
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Evaluate(args) => evaluate::run(args),
+        Command::Instructions(args) => guidance::instructions(args),
+        Command::Explain(args) => guidance::explain(args),
+        Command::Tree(args) => tree::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Mcp(args) => mcp::run(args),
+        Command::Approve(args) => approve::run(args),
+        Command::Key(args) => key::run(args),
+        Command::Trust(args) => trust::run(args),
+        Command::Rule(args) => rule::run(args),
+        Command::Mind(args) => mind::run(args),
+        Command::Evidence(args) => evidence::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    outcome.unwrap_or_else(|error| Exit::report(&error)).into()
+}

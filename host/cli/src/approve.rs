@@ -1,0 +1,195 @@
+//! `lmp approve`: a person signs for what no rule can settle.
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use lmp_engine::{Keep, Pending, Request, Settings};
+use lmp_evidence::ScopeKind;
+use lmp_mind::{APPROVALS_FOLDER, Approval, FOLDER, Role, Subject};
+use serde_json::json;
+
+use crate::exit::Exit;
+use crate::progress::Progress;
+use crate::project::WorkspaceArg;
+use crate::{evaluate, key, output};
+
+/// A shorter start of a fingerprint would too easily name the wrong finding.
+const SHORTEST_PREFIX: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The findings to accept; FINGERPRINT@PATH where several files share one [default: list them]
+    #[arg(value_name = "FINGERPRINT", conflicts_with = "policy", requires = "reason")]
+    fingerprints: Vec<String>,
+    /// Accept the change's edit of the policy
+    #[arg(long, requires = "reason")]
+    policy: bool,
+    /// The revision that the change is judged against [default: the policy's, else HEAD]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Why, for reviewers and for the record
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// An approver's private key [default: whichever of yours the policy trusts]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    #[command(flatten)]
+    workspace: WorkspaceArg,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let root = args.workspace.root()?;
+    let request = Request {
+        scope: ScopeKind::Changed,
+        base: args.base.clone(),
+        keep: Keep::Nowhere,
+        use_cache: false,
+        ..Request::new(root)
+    };
+    let engine = evaluate::start(Settings::default())?;
+    let evidence = engine.evaluate(&request, &Progress::new())?;
+    let pending = Pending::in_run(&evidence);
+    if let Some(problem) = evidence.errors.first().filter(|_| pending.is_empty()) {
+        return Err(lmp_engine::Error::Refused(Box::new(problem.clone())).into());
+    }
+
+    let scope = &evidence.scope.reason;
+    let chosen = if args.policy {
+        let edit = pending.iter().find(|item| matches!(item.subject, Subject::Policy { .. }));
+        vec![edit.with_context(|| format!("no edit of the policy awaits approval in {scope}; if it is committed, name the base with --base"))?]
+    } else if !args.fingerprints.is_empty() {
+        args.fingerprints.iter().map(|name| find(&pending, name, scope)).collect::<Result<_>>()?
+    } else {
+        list(&pending, scope, args.json)?;
+        let interactive =
+            !args.json && !pending.is_empty() && stdin().is_terminal() && stderr().is_terminal();
+        if interactive { choose(&pending)? } else { Vec::new() }
+    };
+    if chosen.is_empty() {
+        return Ok(Exit::PASS);
+    }
+
+    let trust = engine.trust(&request)?;
+    if evidence.workspace.policy_digest.is_none()
+        || trust.with_role(Role::Approver).next().is_none()
+    {
+        let cure = "enrol one with `lmp trust add KEY --role approver`, and have an administrator merge that";
+        return Err(Exit::BLOCKED.because(anyhow!("the judging policy has no approver; {cure}")));
+    }
+    let key = key::signing_key(Role::Approver, args.key.as_deref(), Some(&trust))?;
+    if !trust.allows(&key.public_key(), Role::Approver, None) {
+        let approvers: Vec<_> =
+            trust.with_role(Role::Approver).map(|approver| approver.label()).collect();
+        let (signer, approvers) = (key.public_key().fingerprint(), approvers.join(", "));
+        return Err(Exit::BLOCKED.because(anyhow!(
+            "{signer} is not an approver of the judging policy; ask one of: {approvers}"
+        )));
+    }
+    let reason = args.reason.map_or_else(|| ask("Reason: "), Ok)?;
+    let mut signed: Vec<(String, &Pending)> = Vec::new();
+    for item in chosen {
+        if !signed.iter().any(|(_, earlier)| earlier.subject == item.subject) {
+            let approval = Approval::sign(item.subject.clone(), &reason, &key)?;
+            let file = format!("{FOLDER}/{APPROVALS_FOLDER}/{}", approval.file_name());
+            let path = request.workspace.join(&file);
+            ensure!(
+                !path.ancestors().take(3).any(|part| part.is_symlink()),
+                "{file} lies behind a symbolic link; remove the link"
+            );
+            lmp_mind::write_atomically(&path, &approval.to_bytes())?;
+            signed.push((file, item));
+        }
+    }
+    if args.json {
+        let approvals: Vec<_> = signed
+            .iter()
+            .map(|(file, item)| json!({ "file": file, "subject": item.subject }))
+            .collect();
+        output::json(&json!({ "approvals": approvals }))?;
+    } else {
+        signed.iter().try_for_each(|(file, item)| {
+            output::text(format_args!("approved {}\n  in {file}", describe(item)))
+        })?;
+        output::text("Commit the approval with the change.")?;
+    }
+    Ok(Exit::PASS)
+}
+
+fn find<'a>(pending: &'a [Pending], name: &str, scope: &str) -> Result<&'a Pending> {
+    let (prefix, wanted) =
+        name.split_once('@').map_or((name, None), |(prefix, path)| (prefix, Some(path)));
+    ensure!(
+        prefix.len() >= SHORTEST_PREFIX,
+        "{name:?} is too short; give at least {SHORTEST_PREFIX} digits of the fingerprint"
+    );
+    let named = pending.iter().filter_map(|item| match &item.subject {
+        Subject::Finding { fingerprint, path, .. }
+            if fingerprint.starts_with(prefix) && wanted.is_none_or(|wanted| wanted == path) =>
+        {
+            Some((item, format!("{fingerprint}@{path}")))
+        }
+        _ => None,
+    });
+    match named.unzip::<_, _, Vec<_>, Vec<_>>() {
+        (items, _) if items.is_empty() => {
+            bail!(
+                "no new required finding in {scope} has the fingerprint {name}; `lmp approve` lists them, and --base names another base"
+            )
+        }
+        (items, _) if items.len() == 1 => Ok(items[0]),
+        (_, names) => {
+            bail!("{name} names findings in several places; choose among {}", names.join(", "))
+        }
+    }
+}
+
+fn list(pending: &[Pending], scope: &str, json: bool) -> Result<()> {
+    if json {
+        return output::json(&json!({ "pending": pending }));
+    }
+    if pending.is_empty() {
+        return output::text(format_args!("Nothing awaits approval in {scope}."));
+    }
+    for (index, item) in pending.iter().enumerate() {
+        let hint = if item.needs_approval {
+            ""
+        } else {
+            "\n  (correcting the code would settle this too)"
+        };
+        output::text(format_args!("{}. {}{hint}", index + 1, describe(item)))?;
+    }
+    output::text(
+        "Sign with `lmp approve FINGERPRINT --reason TEXT` or `lmp approve --policy --reason TEXT`.",
+    )
+}
+
+fn describe(item: &Pending) -> String {
+    let title = match &item.subject {
+        Subject::Policy { .. } => "the edit of the policy".to_owned(),
+        Subject::Finding { rule, fingerprint, .. } => format!("{rule} {fingerprint}"),
+    };
+    item.details.iter().fold(title, |text, line| format!("{text}\n  {}", lmp_report::plain(line)))
+}
+
+fn choose(pending: &[Pending]) -> Result<Vec<&Pending>> {
+    let answer = ask("Numbers to approve (Enter for none): ")?;
+    let item = |word: &str| {
+        let item =
+            word.parse::<usize>().ok().and_then(|number| pending.get(number.checked_sub(1)?));
+        item.with_context(|| {
+            format!("{word:?} is not a number from 1 to {}; nothing was signed", pending.len())
+        })
+    };
+    answer.split([' ', ',']).filter(|word| !word.is_empty()).map(item).collect()
+}
+
+fn ask(question: &str) -> Result<String> {
+    write!(stderr(), "{question}")?;
+    let mut answer = String::new();
+    stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_owned())
+}

@@ -1,0 +1,119 @@
+//! `lmp evaluate`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use lmp_engine::{Engine, Keep, Request, Settings};
+use lmp_evidence::{Evidence, Mode, ScopeKind};
+use lmp_report::Format;
+
+use crate::exit::Exit;
+use crate::output;
+use crate::progress::Progress;
+use crate::project::{MindArg, WorkspaceArg, absolute, resolve_path};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders to judge [default: all]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    mind: MindArg,
+    #[command(flatten)]
+    workspace: WorkspaceArg,
+    /// enforced, advisory (exit 0 on needs_revision) or audit (advisory, and shows old findings too)
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Judge only what differs from the base: commits, staged, unstaged and untracked files
+    #[arg(long, conflicts_with = "staged_only")]
+    changed_only: bool,
+    /// Judge only what is staged, as it is in the index
+    #[arg(long)]
+    staged_only: bool,
+    /// The revision to compare with; implies --changed-only [default: the policy's, else HEAD]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    #[command(flatten)]
+    format: FormatArg,
+    /// Where to keep the evidence [default: .lending-mind/artifacts]
+    #[arg(long, value_name = "DIR")]
+    artifact_dir: Option<PathBuf>,
+    /// Neither use nor store cached results
+    #[arg(long)]
+    no_cache: bool,
+    /// How many files to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+    /// Also run the declared commands, in a sandbox
+    #[arg(long)]
+    run_checks: bool,
+    /// Earlier evidence, signed by a trusted attester, that the commands passed on these bytes
+    #[arg(long, value_name = "FILE")]
+    attestation: Vec<PathBuf>,
+    /// Try out an edited policy, in advisory mode
+    #[arg(long)]
+    preview_policy: bool,
+}
+
+#[derive(clap::Args)]
+pub struct FormatArg {
+    /// Print the evidence document; short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let root = args.workspace.root()?;
+    let request = Request {
+        discovered: args.workspace.workspace.is_none(),
+        paths: args.paths.iter().map(|path| resolve_path(path, &root)).collect::<Result<_>>()?,
+        mind: args.mind.choice(&root)?,
+        mode: args.mode,
+        scope: match (args.staged_only, args.changed_only || args.base.is_some()) {
+            (true, _) => ScopeKind::Staged,
+            (false, true) => ScopeKind::Changed,
+            (false, false) => ScopeKind::Workspace,
+        },
+        base: args.base,
+        allow_unsigned: true,
+        preview_policy: args.preview_policy,
+        use_cache: !args.no_cache,
+        run_checks: args.run_checks,
+        attestations: args.attestation,
+        keep: args
+            .artifact_dir
+            .as_deref()
+            .map(absolute)
+            .transpose()?
+            .map_or(Keep::InWorkspace, Keep::In),
+        ..Request::new(root)
+    };
+    let engine = start(Settings { jobs: args.jobs.map(usize::from), ..Settings::default() })?;
+    let evidence = engine.evaluate(&request, &Progress::new())?;
+    args.format.print(&evidence, &request.workspace)?;
+    let exit = Exit(evidence.exit_code());
+    // The process is about to end, and frees them faster than their destructors would.
+    std::mem::forget((engine, evidence));
+    Ok(exit)
+}
+
+pub fn start(settings: Settings) -> Result<Engine> {
+    Engine::new(settings).map_err(|error| Exit::ERROR.because(error))
+}
+
+impl FormatArg {
+    pub fn print(&self, evidence: &Evidence, workspace: &Path) -> Result<()> {
+        let format = if self.json { Format::Json } else { self.format };
+        let mut options = lmp_report::Options { color: output::has_color(), ..Default::default() };
+        if matches!(format, Format::Sarif | Format::Github)
+            && let Ok(workspace) = lmp_scope::Workspace::open(workspace)
+            && let Some(git) = workspace.git()
+        {
+            options.workspace_folder = git.prefix().to_owned();
+        }
+        output::with_stdout(|out| lmp_report::write(out, evidence, format, &options))
+            .map_err(|error| Exit::ERROR.because(error))
+    }
+}
