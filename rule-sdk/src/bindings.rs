@@ -1,6 +1,6 @@
 //! The generated bindings to the host.
 
-#![allow(missing_docs)]
+#![allow(missing_docs, clippy::too_many_arguments)]
 
 wit_bindgen::generate!({
     path: "wit/rule.wit",

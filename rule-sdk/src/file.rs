@@ -101,6 +101,9 @@ impl Language {
     /// JavaScript and TypeScript.
     pub const ECMASCRIPT: [Self; 2] = [Self::JavaScript, Self::TypeScript];
 
+    /// The programming languages that this version of the SDK knows.
+    pub const SOURCE: [Self; 4] = [Self::JavaScript, Self::TypeScript, Self::Rust, Self::Python];
+
     const NAMED: [(Self, &str); 8] = [
         (Self::JavaScript, "javascript"),
         (Self::TypeScript, "typescript"),

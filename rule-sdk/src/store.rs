@@ -29,8 +29,11 @@ pub(crate) struct Store {
 #[derive(Default)]
 struct Page {
     words: OnceCell<Vec<u32>>,
-    values: OnceCell<Box<[Cell<Option<Option<&'static str>>>; PAGE_NODES]>>,
+    values: OnceCell<Box<[ValueSlot; PAGE_NODES]>>,
 }
+
+/// Empty until the host was asked, which may answer that the node has no value.
+type ValueSlot = Cell<Option<Option<&'static str>>>;
 
 pub(crate) fn open(file: types::File, triggered: Vec<u32>) -> File {
     let pages = (file.nodes as usize).div_ceil(PAGE_NODES);

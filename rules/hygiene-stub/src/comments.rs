@@ -3,13 +3,14 @@
 use lmp_rule::prelude::*;
 
 /// A file with none of these has no such comment.
-pub const NEEDLES: [&str; 12] = [
+pub const NEEDLES: [&str; 13] = [
     "rest of",
     "existing ",
     "remaining ",
     "previous ",
     "unchanged",
     "the same",
+    "same as",
     "omitted",
     "goes here",
     "code here",
@@ -69,9 +70,6 @@ const SUBJECTS: [&str; 4] = ["rest", "existing", "remaining", "previous"];
 const MAX_COMMENT_BYTES: u32 = 100;
 
 pub fn check(file: File, report: &mut Report) {
-    if matches!(file.language(), Language::Json | Language::Toml | Language::Yaml) {
-        return;
-    }
     for comment in file.comments().filter(|comment| comment.span().len() <= MAX_COMMENT_BYTES) {
         let is_doc = ["///", "//!", "/**"].iter().any(|start| comment.text().starts_with(start));
         let body = comment.body().to_ascii_lowercase();

@@ -10,7 +10,7 @@ fn triggers() -> [Trigger; 3] {
             .containing(["todo", "implement"])
             .without(Flags::TEST),
         classes([Class::Throw]).containing(["todo", "implement"]).without(Flags::TEST),
-        files().containing(comments::NEEDLES),
+        files().languages(Language::SOURCE).containing(comments::NEEDLES),
     ]
 }
 

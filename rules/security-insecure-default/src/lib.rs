@@ -27,7 +27,7 @@ struct Options {
 fn triggers(options: &Options) -> Trigger {
     classes([Class::Call, Class::Pair, Class::Member])
         .named(HAZARDS.iter().flat_map(|hazard| hazard.names))
-        .languages(Language::ECMASCRIPT.into_iter().chain([Language::Python, Language::Rust]))
+        .languages(Language::SOURCE)
         .without(Flags::TEST.when(!options.tests))
 }
 

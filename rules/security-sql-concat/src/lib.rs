@@ -21,42 +21,41 @@ struct Options {
 fn triggers(options: &Options) -> [Trigger; 3] {
     [
         classes([Class::Template]),
-        classes([Class::Binary]).named(["+", "%"]).holding(1, [Class::String]),
+        classes([Class::Binary]).named(["+", "%"]).holding(1, [Class::String, Class::Template]),
         classes([Class::Call, Class::Macro]).named(["format"]),
     ]
     .map(|trigger| {
         trigger
-            .containing(["select", "insert into", "update ", "delete from", "where ", "and "])
+            .containing(["select", "into", "update", "delete", "where", "and ", "or "])
             .without(Flags::TEST.when(!options.tests))
     })
 }
 
 #[rule(id = "security.sql-concat", on = triggers(options))]
-fn check(file: File, _: &Options, report: &mut Report) {
-    let mut whole: Option<Node> = None;
-    for string in file.triggered() {
-        if whole.is_some_and(|whole| is_piece_of(string, whole)) {
-            whole = whole.filter(|_| string.field() != Field::Left).or(Some(string));
-            continue;
-        }
-        whole = Some(string);
-        if is_tagged(string) {
-            continue;
-        }
-        let Some((value, position)) = injection(&parts(string)) else {
-            continue;
-        };
-        let finding = report.at(string).related(value, "this becomes part of the query");
-        match position {
-            Position::Value => finding
-                .message("a value is spliced into SQL")
-                .expected("a placeholder, with the value passed as a parameter"),
-            Position::Name => finding
-                .message("a name is spliced into SQL without quoting")
-                .expected("a name from a fixed list, or one quoted by the driver")
-                .uncertain(),
-        };
+fn check(string: Node, _: &Options, report: &mut Report) {
+    if string.parent().is_some_and(speaks_for_its_parts) {
+        return;
     }
+    let Some((value, position)) = injection(&parts(string)) else {
+        return;
+    };
+    let finding = report.at(string).related(value, "this becomes part of the query");
+    match position {
+        Position::Value => finding
+            .message("a value is spliced into SQL")
+            .expected("a placeholder, with the value passed as a parameter"),
+        Position::Name => finding
+            .message("a name is spliced into SQL without quoting")
+            .expected("a name from a fixed list, or one quoted by the driver")
+            .uncertain(),
+    };
+}
+
+/// A longer concatenation is judged as a whole, and a tag, as in sql`…`, receives the values apart
+/// from the text.
+fn speaks_for_its_parts(parent: Node) -> bool {
+    parent.kind() == Kind::TaggedTemplateExpression
+        || parent.is(Class::Binary) && parent.value() == Some("+")
 }
 
 /// What the spliced text stands for in the query.
@@ -122,14 +121,4 @@ fn position_after(before: &str) -> Option<Position> {
         "FROM" | "INTO" | "UPDATE" | "JOIN" | "BY" => Some(Position::Name),
         _ => None,
     }
-}
-
-/// The tag receives the values apart from the text, as in sql`…`.
-fn is_tagged(string: Node) -> bool {
-    string.parent().is_some_and(|parent| parent.kind() == Kind::TaggedTemplateExpression)
-}
-
-fn is_piece_of(string: Node, whole: Node) -> bool {
-    let joins = |parent: Node| parent.is(Class::Binary) && parent.value() == Some("+");
-    whole.contains(string) && string.parent().is_some_and(joins)
 }
