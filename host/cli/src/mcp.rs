@@ -1,0 +1,10 @@
+//! `lmp mcp`: the same server as `lmp-mcp`.
+
+use crate::exit::Exit;
+
+pub use lmp_mcp::Options as Args;
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    lmp_mcp::serve(&args)?;
+    Ok(Exit::PASS)
+}

@@ -1,0 +1,26 @@
+//! The `lmp-mcp` command.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Serves LMP over the Model Context Protocol.
+#[derive(Parser)]
+#[command(name = "lmp-mcp", version)]
+struct Cli {
+    #[command(flatten)]
+    options: lmp_mcp::Options,
+}
+
+fn main() -> ExitCode {
+    match lmp_mcp::serve(&Cli::parse().options) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", lmp_report::plain(&error.to_string()));
+            ExitCode::from(2)
+        }
+    }
+}
