@@ -71,10 +71,7 @@ pub enum FaultKind {
 
 impl RuleOutcome {
     pub fn failed(&self) -> usize {
-        self.cases
-            .iter()
-            .filter(|case| !case.faults.is_empty())
-            .count()
+        self.cases.iter().filter(|case| !case.faults.is_empty()).count()
     }
 }
 
@@ -125,30 +122,16 @@ pub fn run_fixtures(engine: &Engine, mind: &VerifiedMind, filter: &str) -> Vec<R
             context: rule.context_declared.then_some(&rule.context),
         };
         let cases = rule.fixtures.iter().flat_map(|path| {
-            run(
-                engine,
-                subject,
-                path,
-                &String::from_utf8_lossy(mind.file(path)),
-                filter,
-            )
+            run(engine, subject, path, &String::from_utf8_lossy(mind.file(path)), filter)
         });
-        RuleOutcome {
-            rule_id: rule.id.clone(),
-            cases: cases.collect(),
-        }
+        RuleOutcome { rule_id: rule.id.clone(), cases: cases.collect() }
     };
     mind.manifest().rules.iter().map(test).collect()
 }
 
 impl Fault {
     fn error(line: u32, message: String) -> Self {
-        Self {
-            kind: FaultKind::Error,
-            line,
-            message,
-            excerpt: Vec::new(),
-        }
+        Self { kind: FaultKind::Error, line, message, excerpt: Vec::new() }
     }
 }
 
@@ -179,18 +162,12 @@ fn judge(
     let found = findings(subject, trial)?;
     outcome.faults = compare::with_markers(case, &found);
 
-    let wider: Vec<Trigger> = plan
-        .triggers
-        .iter()
-        .map(Trigger::without_shortcuts)
-        .collect();
+    let wider: Vec<Trigger> = plan.triggers.iter().map(Trigger::without_shortcuts).collect();
     if wider != plan.triggers {
         let trial = try_case(engine, subject, &options, &plan, &wider, case);
         let found_wider = findings(subject, trial)
             .map_err(|error| format!("without its triggers' shortcuts, {error}"))?;
-        outcome
-            .faults
-            .extend(compare::with_wider_run(case, &found, &found_wider));
+        outcome.faults.extend(compare::with_wider_run(case, &found, &found_wider));
     }
     Ok(())
 }
@@ -228,19 +205,10 @@ fn findings(subject: Subject<'_>, trial: Trial) -> Result<Vec<Finding>, String> 
     if let Some(problem) = trial.errors.into_iter().next() {
         return Err(problem.message);
     }
-    match trial
-        .findings
-        .iter()
-        .find(|finding| finding.rule_id != subject.id)
-    {
-        Some(Finding {
-            path,
-            line,
-            column,
-            rule_id,
-            message,
-            ..
-        }) => Err(format!("{path}:{line}:{column}: {rule_id}: {message}")),
+    match trial.findings.iter().find(|finding| finding.rule_id != subject.id) {
+        Some(Finding { path, line, column, rule_id, message, .. }) => {
+            Err(format!("{path}:{line}:{column}: {rule_id}: {message}"))
+        }
         None => Ok(trial.findings),
     }
 }

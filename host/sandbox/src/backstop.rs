@@ -32,9 +32,7 @@ impl Backstop {
                 engine.increment_epoch();
             }
         };
-        let thread = thread::Builder::new()
-            .name("lmp-backstop".into())
-            .stack_size(256 * KIB);
+        let thread = thread::Builder::new().name("lmp-backstop".into()).stack_size(256 * KIB);
         thread.spawn(tick).map(drop).map_err(|error| {
             self.started.store(false, Ordering::Relaxed);
             Failure::Host(format!("no thread to keep time: {error}"))

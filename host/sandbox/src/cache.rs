@@ -29,11 +29,7 @@ impl CodeCache {
     pub fn new(dir: PathBuf, engine: impl Hash) -> Self {
         let mut hasher = Xxh3::new();
         (FORMAT, env!("CARGO_PKG_VERSION"), engine).hash(&mut hasher);
-        Self {
-            dir,
-            engine: hasher.finish(),
-            max_bytes: CACHE_BYTES,
-        }
+        Self { dir, engine: hasher.finish(), max_bytes: CACHE_BYTES }
     }
 
     pub fn get(&self, sha256: &str) -> Option<Vec<u8>> {
@@ -173,16 +169,10 @@ mod tests {
     #[test]
     fn the_oldest_entries_make_room_and_other_files_stay() {
         let dir = tempfile::tempdir().unwrap();
-        let cache = CodeCache {
-            max_bytes: 250,
-            ..cache(&dir, "x86")
-        };
+        let cache = CodeCache { max_bytes: 250, ..cache(&dir, "x86") };
         cache.put(&digest('a'), &[0; 100]);
         fs::write(cache.dir.join("notes.txt"), [0; 1000]).unwrap();
-        let oldest = fs::File::options()
-            .write(true)
-            .open(path(&cache, 'a'))
-            .unwrap();
+        let oldest = fs::File::options().write(true).open(path(&cache, 'a')).unwrap();
         oldest.set_modified(SystemTime::UNIX_EPOCH).unwrap();
         cache.put(&digest('b'), &[0; 100]);
         cache.put(&digest('c'), &[0; 100]);

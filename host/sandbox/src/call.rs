@@ -49,23 +49,14 @@ pub struct Reach {
 
 impl Reach {
     pub fn new(context: Arc<dyn Context>) -> Self {
-        Self {
-            context,
-            listed: HashSet::new(),
-            read: HashSet::new(),
-            facts: HashMap::new(),
-        }
+        Self { context, listed: HashSet::new(), read: HashSet::new(), facts: HashMap::new() }
     }
 }
 
 impl State {
     pub fn new(subject: Subject, limits: &Limits, standard_fuel: u64) -> Self {
         let limits = limits.capped();
-        Self::empty(
-            subject,
-            limits,
-            standard_fuel.saturating_mul(limits.fuel.into()),
-        )
+        Self::empty(subject, limits, standard_fuel.saturating_mul(limits.fuel.into()))
     }
 
     /// Without whatever a failed attempt to instantiate left.
@@ -114,10 +105,7 @@ impl State {
 
     pub fn deadline_reached(&mut self) -> wasmtime::Result<UpdateDeadline> {
         if self.extra_time.is_zero() {
-            return Err(Failure::OutOfTime {
-                seconds: self.time.as_secs(),
-            }
-            .into());
+            return Err(Failure::OutOfTime { seconds: self.time.as_secs() }.into());
         }
         let extra = std::mem::take(&mut self.extra_time);
         self.time += extra;
@@ -154,6 +142,10 @@ impl State {
             None if error.is::<PoolConcurrencyLimitError>() => {
                 Failure::Host("too many rules are running at once".into())
             }
+            // The runtime's type for this error is private.
+            None if chain(&error).contains("fuel allocated for hostcalls") => {
+                Failure::TooMuchOutput { mib: limits::OUTPUT_BYTES / MIB }
+            }
             // The runtime does not say whether the rule or the machine was at fault, so this must
             // be a failure that is never cached.
             None => Failure::Host(chain(&error)),
@@ -172,21 +164,14 @@ impl ResourceLimiter for State {
         let limit = self.limits.memory_mib as usize * MIB;
         let limit = declared_maximum.map_or(limit, |maximum| maximum.min(limit));
         if desired > limit {
-            return Err(Failure::OutOfMemory {
-                mib: limit.div_ceil(MIB) as u32,
-            }
-            .into());
+            return Err(Failure::OutOfMemory { mib: limit.div_ceil(MIB) as u32 }.into());
         }
         Ok(true)
     }
 
     /// A rule must not see, and carry on from, a refusal that depends on the machine.
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
-        Err(Failure::Host(format!(
-            "the system has no memory for it: {}",
-            chain(&error)
-        ))
-        .into())
+        Err(Failure::Host(format!("the system has no memory for it: {}", chain(&error))).into())
     }
 
     fn table_growing(
@@ -219,10 +204,7 @@ mod tests {
     fn the_deadline_moves_once_for_time_spent_in_the_host() {
         let mut state = State::new(Subject::Nothing, &Limits::default(), 0);
         state.extra_time = Duration::from_secs(5);
-        assert!(matches!(
-            state.deadline_reached(),
-            Ok(UpdateDeadline::Continue(_))
-        ));
+        assert!(matches!(state.deadline_reached(), Ok(UpdateDeadline::Continue(_))));
         let error = state.deadline_reached().err().unwrap();
         let failure = state.explain(error);
         assert_eq!(failure, Failure::OutOfTime { seconds: 15 });

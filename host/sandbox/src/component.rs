@@ -32,10 +32,7 @@ pub fn componentize(module: &[u8]) -> Result<Vec<u8>, LoadError> {
 /// Says in plain words what the compiler or the linker would say in its own, and sooner.
 pub(crate) fn inspect(bytes: &[u8]) -> Result<(), LoadError> {
     if bytes.len() > MAX_COMPONENT_BYTES {
-        return Err(LoadError::TooLarge {
-            size: bytes.len(),
-            max: MAX_COMPONENT_BYTES,
-        });
+        return Err(LoadError::TooLarge { size: bytes.len(), max: MAX_COMPONENT_BYTES });
     }
     if Parser::is_core_wasm(bytes) {
         return Err(LoadError::NotAComponent);
@@ -92,9 +89,7 @@ fn check_import(name: &str) -> Result<(), LoadError> {
     let (path, version) = name.split_once('@').unwrap_or((name, "(none)"));
     let known = match path.split_once('/') {
         Some(("lmp:rule", _)) if version != INTERFACE_VERSION => {
-            return Err(LoadError::InterfaceVersion {
-                found: version.to_owned(),
-            });
+            return Err(LoadError::InterfaceVersion { found: version.to_owned() });
         }
         Some(("lmp:rule", interface)) => INTERFACES.contains(&interface),
         Some((package, _)) => package
@@ -102,11 +97,7 @@ fn check_import(name: &str) -> Result<(), LoadError> {
             .is_some_and(|package| WASI_PACKAGES.contains(&package) && version.starts_with("0.2.")),
         None => false,
     };
-    if known {
-        Ok(())
-    } else {
-        Err(LoadError::UnknownImport(name.to_owned()))
-    }
+    if known { Ok(()) } else { Err(LoadError::UnknownImport(name.to_owned())) }
 }
 
 fn invalid(error: wasmparser::BinaryReaderError) -> LoadError {
@@ -119,32 +110,16 @@ mod tests {
 
     #[test]
     fn imports_are_judged_by_name_and_version() {
-        for name in [
-            "lmp:rule/tree@1.0.0",
-            "wasi:io/poll@0.2.6",
-            "wasi:sockets/tcp@0.2.0",
-        ] {
+        for name in ["lmp:rule/tree@1.0.0", "wasi:io/poll@0.2.6", "wasi:sockets/tcp@0.2.0"] {
             assert_eq!(check_import(name), Ok(()));
         }
         for found in ["1.1.0", "2.0.0", "0.9.0"] {
             let refusal = check_import(&format!("lmp:rule/tree@{found}"));
-            assert_eq!(
-                refusal,
-                Err(LoadError::InterfaceVersion {
-                    found: found.into()
-                })
-            );
+            assert_eq!(refusal, Err(LoadError::InterfaceVersion { found: found.into() }));
         }
-        for name in [
-            "lmp:rule/shell@1.0.0",
-            "wasi:http/types@0.2.0",
-            "wasi:cli/exit@0.3.0",
-            "env",
-        ] {
-            assert_eq!(
-                check_import(name),
-                Err(LoadError::UnknownImport(name.into()))
-            );
+        for name in ["lmp:rule/shell@1.0.0", "wasi:http/types@0.2.0", "wasi:cli/exit@0.3.0", "env"]
+        {
+            assert_eq!(check_import(name), Err(LoadError::UnknownImport(name.into())));
         }
     }
 
@@ -153,10 +128,7 @@ mod tests {
         assert_eq!(inspect(b""), Err(LoadError::NotWasm));
         assert_eq!(inspect(b"#!/bin/sh\nexit 0\n"), Err(LoadError::NotWasm));
         assert_eq!(inspect(b"\0asm\x01\0\0\0"), Err(LoadError::NotAComponent));
-        assert!(matches!(
-            inspect(b"\0asm\x0d\0\x01\0\x01\x7f"),
-            Err(LoadError::Invalid(_))
-        ));
+        assert!(matches!(inspect(b"\0asm\x0d\0\x01\0\x01\x7f"), Err(LoadError::Invalid(_))));
         let huge = vec![0; MAX_COMPONENT_BYTES + 1];
         assert!(matches!(inspect(&huge), Err(LoadError::TooLarge { .. })));
     }

@@ -32,21 +32,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            fuel: 1,
-            memory_mib: 128,
-            findings: 10_000,
-        }
+        Self { fuel: 1, memory_mib: 128, findings: 10_000 }
     }
 }
 
 impl Limits {
     /// The hard caps. A call never gets more, whatever it is asked to allow.
-    pub const MAX: Self = Self {
-        fuel: 16,
-        memory_mib: 256,
-        findings: 100_000,
-    };
+    pub const MAX: Self = Self { fuel: 16, memory_mib: 256, findings: 100_000 };
 
     /// Refuses values that a call would not honour.
     pub fn validate(&self) -> Result<(), LimitError> {
@@ -57,9 +49,7 @@ impl Limits {
         ]
         .into_iter()
         .find(|&(_, value, max)| !(1..=max).contains(&value))
-        .map_or(Ok(()), |(name, value, max)| {
-            Err(LimitError { name, value, max })
-        })
+        .map_or(Ok(()), |(name, value, max)| Err(LimitError { name, value, max }))
     }
 
     pub(crate) fn capped(&self) -> Self {
@@ -144,9 +134,9 @@ pub(crate) const TABLE_ELEMENTS: usize = 20_000;
 /// Nested components multiply the work of compiling. The usual tools nest none in a rule.
 pub(crate) const NESTED_COMPONENTS: usize = 2;
 
-/// Memory that is cleared and kept between calls rather than returned to the system, where the
-/// kernel can tell which pages were written.
-pub(crate) const RESIDENT_BYTES: usize = 256 * KIB;
+/// Of each slot, what is cleared and kept between calls rather than returned to the system.
+/// Clearing a page is several times cheaper than faulting it in again.
+pub(crate) const RESIDENT_BYTES: usize = 4 * MIB;
 /// Catches accesses at small constant offsets, so that they need no check of their own.
 pub(crate) const GUARD_BYTES: u64 = 64 * KIB as u64;
 /// Without a pool, a memory reserves this much at a time and moves when it outgrows it.
@@ -170,24 +160,11 @@ mod tests {
 
     #[test]
     fn limits_past_the_caps_are_refused_by_name_and_never_honoured() {
-        let greedy = Limits {
-            memory_mib: 4096,
-            ..Limits::default()
-        };
+        let greedy = Limits { memory_mib: 4096, ..Limits::default() };
         let message = greedy.validate().unwrap_err().to_string();
-        assert!(
-            message.contains("memory-mib") && message.contains("256"),
-            "{message}"
-        );
+        assert!(message.contains("memory-mib") && message.contains("256"), "{message}");
         assert_eq!(greedy.capped().memory_mib, 256);
-        assert!(
-            Limits {
-                fuel: 0,
-                ..Limits::default()
-            }
-            .validate()
-            .is_err()
-        );
+        assert!(Limits { fuel: 0, ..Limits::default() }.validate().is_err());
         assert!(Limits::MAX.validate().is_ok());
     }
 }

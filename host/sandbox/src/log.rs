@@ -26,9 +26,7 @@ impl Log {
     pub fn panic(&self) -> Option<String> {
         let last = self.latest.as_ref().or(self.lines.last())?;
         let (_, panic) = last.split_once(PANIC)?;
-        let lines = panic
-            .lines()
-            .filter(|line| !line.starts_with("note: run with"));
+        let lines = panic.lines().filter(|line| !line.starts_with("note: run with"));
         Some(lines.collect::<Vec<_>>().join(" "))
     }
 

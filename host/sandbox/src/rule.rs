@@ -56,12 +56,9 @@ impl Rule {
     pub fn configure(&self, options: &str) -> Call<Plan> {
         let fuel = budget::CALL + options.len() as u64 * budget::PER_BYTE;
         let state = State::new(Subject::Nothing, &Limits::default(), fuel);
-        self.call(
-            &self.0.configure,
-            (options,),
-            state,
-            |(plan,): Configured, _| plan.map(Into::into).map_err(Failure::RejectedOptions),
-        )
+        self.call(&self.0.configure, (options,), state, |(plan,): Configured, _| {
+            plan.map(Into::into).map_err(Failure::RejectedOptions)
+        })
     }
 
     pub fn check_file(
@@ -82,10 +79,7 @@ impl Rule {
             state,
             |(facts,): Facts, state| {
                 state.keep_bytes(facts.as_ref().map_or(0, Vec::len))?;
-                Ok(FileOutput {
-                    findings: std::mem::take(&mut state.in_file),
-                    facts,
-                })
+                Ok(FileOutput { findings: std::mem::take(&mut state.in_file), facts })
             },
         )
     }
@@ -97,15 +91,9 @@ impl Rule {
         change: &Change,
         context: Arc<dyn Context>,
     ) -> Call<Vec<ChangeFinding>> {
-        let versions = change
-            .files
-            .iter()
-            .flat_map(|file| [&file.base, &file.head])
-            .flatten();
-        let facts: usize = versions
-            .filter_map(|version| version.facts.as_ref())
-            .map(Vec::len)
-            .sum();
+        let versions = change.files.iter().flat_map(|file| [&file.base, &file.head]).flatten();
+        let facts: usize =
+            versions.filter_map(|version| version.facts.as_ref()).map(Vec::len).sum();
         let fuel = budget::CHANGE
             + options.len() as u64 * budget::PER_BYTE
             + change.files.len() as u64 * budget::PER_FILE
@@ -120,9 +108,7 @@ impl Rule {
 
 impl std::fmt::Debug for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Rule")
-            .field("uses_wasi", &self.0.uses_wasi)
-            .finish_non_exhaustive()
+        f.debug_struct("Rule").field("uses_wasi", &self.0.uses_wasi).finish_non_exhaustive()
     }
 }
 
@@ -217,11 +203,7 @@ impl Rule {
             Ok(returned) => finish(returned, &mut state),
             Err(error) => Err(state.explain(error)),
         };
-        Call {
-            result,
-            fuel,
-            log: state.log.into_lines(),
-        }
+        Call { result, fuel, log: state.log.into_lines() }
     }
 
     /// Waits for a slot if more threads are calling than the pool was made for.

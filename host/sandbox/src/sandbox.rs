@@ -72,10 +72,7 @@ impl Sandbox {
         let result = loading.get_or_init(load).clone();
         if result.is_err() {
             // The cause may pass, as when memory was short.
-            self.loaded
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .remove(sha256_hex);
+            self.loaded.lock().unwrap_or_else(PoisonError::into_inner).remove(sha256_hex);
         }
         result
     }
@@ -100,10 +97,7 @@ impl Sandbox {
         // Code stored under the wrong digest would later run in another rule's name.
         let actual = sha256(bytes);
         if actual != sha256_hex {
-            return Err(LoadError::WrongDigest {
-                claimed: sha256_hex.to_owned(),
-                actual,
-            });
+            return Err(LoadError::WrongDigest { claimed: sha256_hex.to_owned(), actual });
         }
         let component = Component::from_binary(&self.engine, bytes)
             .map_err(|error| LoadError::Invalid(chain(&error)))?;
@@ -117,9 +111,7 @@ impl Sandbox {
 
     fn link(&self, component: &Component) -> Result<Rule, LoadError> {
         let signature = component.component_type();
-        let uses_wasi = signature
-            .imports(&self.engine)
-            .any(|(name, _)| component::is_wasi(name));
+        let uses_wasi = signature.imports(&self.engine).any(|(name, _)| component::is_wasi(name));
         let linker = if uses_wasi {
             let define = || wasi::add_to(self.linker.clone()).map_err(|error| chain(&error));
             self.wasi_linker
@@ -138,9 +130,7 @@ impl Sandbox {
 
 impl std::fmt::Debug for Sandbox {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Sandbox")
-            .field("cache", &self.cache)
-            .finish_non_exhaustive()
+        f.debug_struct("Sandbox").field("cache", &self.cache).finish_non_exhaustive()
     }
 }
 
@@ -171,10 +161,7 @@ fn semantics() -> Config {
 /// Memories that are reserved once and cleared between calls, if there is room for them.
 fn pooled(workers: usize) -> Option<Config> {
     // A worker holds two while `check-change` waits for a file's facts.
-    let slots = u32::try_from(workers.max(1))
-        .ok()?
-        .checked_mul(2)?
-        .checked_add(1)?;
+    let slots = u32::try_from(workers.max(1)).ok()?.checked_mul(2)?.checked_add(1)?;
     let slot_bytes = Limits::MAX.memory_mib as usize * MIB;
     let pool_bytes = u64::from(slots) * slot_bytes as u64;
     if address_space().is_some_and(|space| pool_bytes > space / limits::ADDRESS_SPACE_SHARE) {
@@ -195,10 +182,7 @@ fn pooled(workers: usize) -> Option<Config> {
         .table_keep_resident(4 * KIB)
         .pagemap_scan(Enabled::Auto);
     let mut config = semantics();
-    config
-        .memory_reservation(slot_bytes as u64)
-        .memory_may_move(false)
-        .allocation_strategy(pool);
+    config.memory_reservation(slot_bytes as u64).memory_may_move(false).allocation_strategy(pool);
     Some(config)
 }
 
@@ -222,10 +206,8 @@ fn address_space() -> Option<u64> {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+    Sha256::digest(bytes).iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
 }

@@ -65,13 +65,7 @@ pub struct Trigger {
 impl Trigger {
     /// The same nodes, without the conditions that only save work.
     pub fn without_shortcuts(&self) -> Self {
-        Self {
-            text: Vec::new(),
-            min_lines: 0,
-            inside: Vec::new(),
-            min_inside: 0,
-            ..self.clone()
-        }
+        Self { text: Vec::new(), min_lines: 0, inside: Vec::new(), min_inside: 0, ..self.clone() }
     }
 }
 

@@ -46,9 +46,7 @@ pub fn enter_executor() -> Option<EnterGuard<'static>> {
 impl Wasi {
     /// What was printed since the last time. Standard error comes last, as a panic does.
     pub fn take_prints(&self) -> impl Iterator<Item = String> + use<> {
-        [self.stdout.take(), self.stderr.take()]
-            .into_iter()
-            .filter(|text| !text.is_empty())
+        [self.stdout.take(), self.stderr.take()].into_iter().filter(|text| !text.is_empty())
     }
 
     fn new() -> Self {
@@ -67,30 +65,20 @@ impl Wasi {
             .build();
         let mut table = ResourceTable::new();
         table.set_max_capacity(limits::WASI_HANDLES);
-        Self {
-            context,
-            table,
-            stdout,
-            stderr,
-        }
+        Self { context, table, stdout, stderr }
     }
 }
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         let wasi = self.wasi.get_or_insert_with(|| Box::new(Wasi::new()));
-        WasiCtxView {
-            ctx: &mut wasi.context,
-            table: &mut wasi.table,
-        }
+        WasiCtxView { ctx: &mut wasi.context, table: &mut wasi.table }
     }
 }
 
 /// Varied enough for a hash map's seed. The period is prime, so that words do not repeat with it.
 fn fixed_bytes() -> Vec<u8> {
-    (0..251_u8)
-        .map(|n| n.wrapping_mul(167).wrapping_add(13))
-        .collect()
+    (0..251_u8).map(|n| n.wrapping_mul(167).wrapping_add(13)).collect()
 }
 
 struct Epoch;

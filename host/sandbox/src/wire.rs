@@ -12,21 +12,18 @@ pub use generated::lmp::rule::types::{
     Change, ChangedFile, Description, File, Finding, Marks, Plan, Side, Span, Trigger, Version,
 };
 
+/// About the size of an empty related place. Fuel depends on it, so it is not this platform's.
+const RELATED_OVERHEAD: usize = 64;
+
 impl Finding {
     /// The memory that keeping this finding takes.
     pub fn weight(&self) -> usize {
         let optional = [&self.observed, &self.expected, &self.remediation, &self.key];
         let related = self.related.iter().map(|related| {
-            size_of_val(related)
-                + related.message.len()
-                + related.path.as_ref().map_or(0, String::len)
+            RELATED_OVERHEAD + related.message.len() + related.path.as_ref().map_or(0, String::len)
         });
         self.message.len()
-            + optional
-                .into_iter()
-                .flatten()
-                .map(String::len)
-                .sum::<usize>()
+            + optional.into_iter().flatten().map(String::len).sum::<usize>()
             + related.sum::<usize>()
     }
 }
@@ -34,15 +31,11 @@ impl Finding {
 impl From<Finding> for crate::Finding {
     fn from(finding: Finding) -> Self {
         let prose = |text| clip(text, MESSAGE_BYTES);
-        let related = finding
-            .related
-            .into_iter()
-            .take(RELATED)
-            .map(|related| crate::Related {
-                path: related.path,
-                span: related.span.into(),
-                message: prose(related.message),
-            });
+        let related = finding.related.into_iter().take(RELATED).map(|related| crate::Related {
+            path: related.path,
+            span: related.span.into(),
+            message: prose(related.message),
+        });
         Self {
             node: finding.node,
             span: finding.span.map(Into::into),
@@ -85,37 +78,15 @@ impl From<Side> for crate::Side {
 }
 
 impl From<Description> for crate::Description {
-    fn from(
-        Description {
-            id,
-            docs,
-            options_schema,
-        }: Description,
-    ) -> Self {
-        Self {
-            id,
-            docs,
-            options_schema,
-        }
+    fn from(Description { id, docs, options_schema }: Description) -> Self {
+        Self { id, docs, options_schema }
     }
 }
 
 impl From<Plan> for crate::Plan {
-    fn from(
-        Plan {
-            triggers,
-            change,
-            needs_base,
-            context,
-        }: Plan,
-    ) -> Self {
+    fn from(Plan { triggers, change, needs_base, context }: Plan) -> Self {
         let triggers = triggers.into_iter().map(Into::into).collect();
-        Self {
-            triggers,
-            change,
-            needs_base,
-            context,
-        }
+        Self { triggers, change, needs_base, context }
     }
 }
 
@@ -139,20 +110,8 @@ impl From<Trigger> for crate::Trigger {
 
 impl From<&crate::Version> for Version {
     fn from(version: &crate::Version) -> Self {
-        let crate::Version {
-            path,
-            language,
-            test,
-            analysed,
-            facts,
-        } = version.clone();
-        Self {
-            path,
-            language,
-            test,
-            analysed,
-            facts,
-        }
+        let crate::Version { path, language, test, analysed, facts } = version.clone();
+        Self { path, language, test, analysed, facts }
     }
 }
 
@@ -162,10 +121,7 @@ impl From<&crate::Change> for Change {
             base: file.base.as_ref().map(Into::into),
             head: file.head.as_ref().map(Into::into),
         });
-        Self {
-            has_base: change.has_base,
-            files: files.collect(),
-        }
+        Self { has_base: change.has_base, files: files.collect() }
     }
 }
 

@@ -12,31 +12,14 @@ pub fn with_markers(case: &Case, found: &[Finding]) -> Vec<Fault> {
     let mut partners = vec![None; found.len()];
     let mut faults = Vec::new();
     for (marker, expected) in case.expected.iter().enumerate() {
-        if !pair(
-            marker,
-            &answers,
-            &mut partners,
-            &mut vec![false; found.len()],
-        ) {
+        if !pair(marker, &answers, &mut partners, &mut vec![false; found.len()]) {
             faults.push(missing(case, expected));
         }
     }
-    let unexpected = found
-        .iter()
-        .zip(partners)
-        .filter(|(_, partner)| partner.is_none());
+    let unexpected = found.iter().zip(partners).filter(|(_, partner)| partner.is_none());
     faults.extend(unexpected.map(|(finding, _)| {
-        let certainty = if is_uncertain(finding) {
-            " (uncertain)"
-        } else {
-            ""
-        };
-        about(
-            case,
-            finding,
-            FaultKind::Noisy,
-            format!("{}{certainty}", finding.message),
-        )
+        let certainty = if is_uncertain(finding) { " (uncertain)" } else { "" };
+        about(case, finding, FaultKind::Noisy, format!("{}{certainty}", finding.message))
     }));
     faults.sort_by_key(|fault| fault.line);
     faults
@@ -57,11 +40,7 @@ pub fn with_wider_run(case: &Case, found: &[Finding], wider: &[Finding]) -> Vec<
         };
         these.iter().filter(absent).map(fault).collect()
     };
-    [
-        only_in(wider, found, "without"),
-        only_in(found, wider, "with"),
-    ]
-    .concat()
+    [only_in(wider, found, "without"), only_in(found, wider, "with")].concat()
 }
 
 /// Finds `marker` a finding, moving earlier markers to other findings if it has to. First come,
@@ -89,9 +68,7 @@ fn answers(expected: &Expected, finding: &Finding) -> bool {
     expected.path == finding.path
         && expected.uncertain == is_uncertain(finding)
         && finding.message.contains(&expected.text)
-        && expected
-            .carets
-            .is_none_or(|carets| underline(carets, finding))
+        && expected.carets.is_none_or(|carets| underline(carets, finding))
 }
 
 fn underline(carets: Carets, finding: &Finding) -> bool {
@@ -110,20 +87,11 @@ fn is_uncertain(finding: &Finding) -> bool {
 }
 
 fn identity(finding: &Finding) -> (&str, u32, u32, &str) {
-    (
-        &finding.path,
-        finding.line,
-        finding.column,
-        &finding.message,
-    )
+    (&finding.path, finding.line, finding.column, &finding.message)
 }
 
 fn missing(case: &Case, expected: &Expected) -> Fault {
-    let kind = if expected.uncertain {
-        "an uncertain finding"
-    } else {
-        "a finding"
-    };
+    let kind = if expected.uncertain { "an uncertain finding" } else { "a finding" };
     let saying = match expected.text.as_str() {
         "" => String::new(),
         text => format!(" that says \"{text}\""),
@@ -164,14 +132,10 @@ fn excerpt(file: &CaseFile, line: u32, column: u32, end_column: Option<u32>) -> 
         return Vec::new();
     };
     let start = column.saturating_sub(1) as usize;
-    let end = end_column.map_or(text.trim_end().chars().count(), |end| {
-        end.saturating_sub(1) as usize
-    });
+    let end =
+        end_column.map_or(text.trim_end().chars().count(), |end| end.saturating_sub(1) as usize);
     let carets = "^".repeat(end.saturating_sub(start).max(1));
-    vec![
-        text.replace('\t', " "),
-        format!("{}{carets}", " ".repeat(start)),
-    ]
+    vec![text.replace('\t', " "), format!("{}{carets}", " ".repeat(start))]
 }
 
 #[cfg(test)]
@@ -205,10 +169,7 @@ mod tests {
 
     fn faults(body: &str, found: &[Finding]) -> Vec<(FaultKind, u32)> {
         let cases = lmp_mind::cases::parse(&format!("=== t\n--- a.js\n{body}")).unwrap();
-        with_markers(&cases[0], found)
-            .iter()
-            .map(|fault| (fault.kind, fault.line))
-            .collect()
+        with_markers(&cases[0], found).iter().map(|fault| (fault.kind, fault.line)).collect()
     }
 
     #[test]
@@ -218,10 +179,7 @@ mod tests {
         assert_eq!(faults(body, &[finding((1, 1), (1, 5), "a bad call")]), []);
         assert_eq!(faults(body, &[finding((1, 1), (1, 6), "a bad call")]), both);
         assert_eq!(faults(body, &[finding((1, 1), (1, 5), "a call")]), both);
-        let unsure = Finding {
-            severity: Severity::Advisory,
-            ..finding((1, 1), (1, 5), "bad")
-        };
+        let unsure = Finding { severity: Severity::Advisory, ..finding((1, 1), (1, 5), "bad") };
         assert_eq!(faults(body, &[unsure]), both);
     }
 

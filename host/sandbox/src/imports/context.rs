@@ -16,18 +16,11 @@ pub fn define(mut context: LinkerInstance<'_, State>) -> Result<()> {
         charge(&mut store, price::LIST, bounded("glob", &glob)?)?;
         let reach = reach(&mut store)?;
         let paths = reach.context.list(side, &glob).map_err(Failure::Context)?;
-        let new = paths
-            .iter()
-            .filter(|&path| reach.listed.insert((side, path.clone())))
-            .count();
+        let new = paths.iter().filter(|&path| reach.listed.insert((side, path.clone()))).count();
         if new > 0 {
             grant(&mut store, new as u64 * budget::PER_FILE, started)?;
         }
-        charge(
-            &mut store,
-            paths.len() as u64 * price::CALL,
-            paths.iter().map(String::len).sum(),
-        )?;
+        charge(&mut store, paths.len() as u64 * price::CALL, paths.iter().map(String::len).sum())?;
         Ok((paths,))
     })?;
     context.func_wrap("read", |mut store, (side, path): (wire::Side, String)| {
@@ -62,20 +55,12 @@ fn facts(store: &mut Store<'_>, file: (Side, String)) -> Result<Option<wire::Ver
         return Ok(Some(known.clone()));
     }
     let started = Instant::now();
-    let Some(version) = reach
-        .context
-        .facts(file.0, &file.1)
-        .map_err(Failure::Context)?
-    else {
+    let Some(version) = reach.context.facts(file.0, &file.1).map_err(Failure::Context)? else {
         return Ok(None);
     };
     let version = wire::Version::from(&version);
     reach.facts.insert(file, version.clone());
-    grant(
-        store,
-        budget::PER_FILE + fact_bytes(&version) as u64 * budget::PER_FACT_BYTE,
-        started,
-    )?;
+    grant(store, budget::PER_FILE + fact_bytes(&version) as u64 * budget::PER_FACT_BYTE, started)?;
     Ok(Some(version))
 }
 
@@ -86,9 +71,7 @@ fn fact_bytes(version: &wire::Version) -> usize {
 fn reach<'a>(store: &'a mut Store<'_>) -> Result<&'a mut Reach, Failure> {
     match &mut store.data_mut().subject {
         Subject::Change(reach) => Ok(reach),
-        _ => Err(Failure::Misuse(
-            "asked for another file outside `check-change`".into(),
-        )),
+        _ => Err(Failure::Misuse("asked for another file outside `check-change`".into())),
     }
 }
 
@@ -96,9 +79,7 @@ fn reach<'a>(store: &'a mut Store<'_>) -> Result<&'a mut Reach, Failure> {
 fn bounded(what: &str, name: &str) -> Result<usize, Failure> {
     match name.len() {
         length @ ..=limits::PATH_BYTES => Ok(length),
-        length => Err(Failure::Misuse(format!(
-            "asked for a {what} of {length} bytes"
-        ))),
+        length => Err(Failure::Misuse(format!("asked for a {what} of {length} bytes"))),
     }
 }
 

@@ -28,9 +28,7 @@ type Store<'a> = StoreContextMut<'a, State>;
 
 /// Charges for one host call that does `work` and copies `bytes`.
 fn charge(store: &mut Store<'_>, work: u64, bytes: usize) -> Result<()> {
-    let left = store
-        .get_fuel()?
-        .checked_sub(price::CALL + work + bytes as u64 * price::PER_BYTE);
+    let left = store.get_fuel()?.checked_sub(price::CALL + work + bytes as u64 * price::PER_BYTE);
     store.set_fuel(left.unwrap_or(0))?;
     left.map(drop).ok_or_else(|| Trap::OutOfFuel.into())
 }

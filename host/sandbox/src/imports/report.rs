@@ -25,7 +25,7 @@ pub fn define(mut report: LinkerInstance<'_, State>) -> Result<()> {
             let state = store.data_mut();
             if !matches!(state.subject, Subject::Change(_)) {
                 return Err(
-                    Failure::Misuse("called `in-change` outside `check-change`".into()).into(),
+                    Failure::Misuse("called `in-change` outside `check-change`".into()).into()
                 );
             }
             state.keep_finding(weight)?;
@@ -51,13 +51,7 @@ fn validate(store: &Store<'_>, finding: &wire::Finding) -> Result<(), Failure> {
         Some(node) => tree::with_node(store, node)?,
         None => tree::file(store)?,
     };
-    let here = finding
-        .related
-        .iter()
-        .filter(|related| related.path.is_none());
-    let mut spans = finding
-        .span
-        .into_iter()
-        .chain(here.map(|related| related.span));
+    let here = finding.related.iter().filter(|related| related.path.is_none());
+    let mut spans = finding.span.into_iter().chain(here.map(|related| related.span));
     spans.try_for_each(|span| tree::text(file, span).map(drop))
 }

@@ -13,10 +13,8 @@ pub fn define(mut tree: LinkerInstance<'_, State>) -> Result<()> {
     tree.func_wrap("nodes", |mut store, (first, count): (u32, u32)| {
         let words = with_node(&store, first)?.words();
         let rest = &words[first as usize * WORDS_PER_NODE..];
-        let words = rest[..rest
-            .len()
-            .min((count as usize).saturating_mul(WORDS_PER_NODE))]
-            .to_vec();
+        let words =
+            rest[..rest.len().min((count as usize).saturating_mul(WORDS_PER_NODE))].to_vec();
         charge(&mut store, 0, size_of_val(words.as_slice()))?;
         Ok((words,))
     })?;
@@ -31,11 +29,8 @@ pub fn define(mut tree: LinkerInstance<'_, State>) -> Result<()> {
         Ok((value,))
     })?;
     tree.func_wrap("comments", |mut store, (): ()| {
-        let spans: Vec<wire::Span> = file(&store)?
-            .comments()
-            .iter()
-            .map(|&span| span.into())
-            .collect();
+        let spans: Vec<wire::Span> =
+            file(&store)?.comments().iter().map(|&span| span.into()).collect();
         charge(&mut store, 0, size_of_val(spans.as_slice()))?;
         Ok((spans,))
     })?;
@@ -49,11 +44,7 @@ pub fn define(mut tree: LinkerInstance<'_, State>) -> Result<()> {
     })?;
     tree.func_wrap("resolve", |mut store, (node,): (u32,)| {
         let binding = wire::Binding::from(with_node(&store, node)?.resolve(node));
-        charge(
-            &mut store,
-            price::RESOLVE,
-            binding.name.len() + binding.module.len(),
-        )?;
+        charge(&mut store, price::RESOLVE, binding.name.len() + binding.module.len())?;
         Ok((binding,))
     })?;
     tree.func_wrap("shape", |mut store, (node, anonymous): (u32, bool)| {
@@ -78,9 +69,7 @@ pub fn define(mut tree: LinkerInstance<'_, State>) -> Result<()> {
 pub fn file<'a>(store: &'a Store<'_>) -> Result<&'a Tree, Failure> {
     match &store.data().subject {
         Subject::File(tree) => Ok(tree),
-        _ => Err(Failure::Misuse(
-            "used the current file outside `check-file`".into(),
-        )),
+        _ => Err(Failure::Misuse("used the current file outside `check-file`".into())),
     }
 }
 
@@ -89,9 +78,7 @@ pub fn with_node<'a>(store: &'a Store<'_>, node: u32) -> Result<&'a Tree, Failur
     let tree = file(store)?;
     let nodes = tree.len();
     if node as usize >= nodes {
-        return Err(Failure::Misuse(format!(
-            "named node {node} in a file of {nodes} nodes"
-        )));
+        return Err(Failure::Misuse(format!("named node {node} in a file of {nodes} nodes")));
     }
     Ok(tree)
 }
@@ -104,9 +91,7 @@ pub fn text(tree: &Tree, wire::Span { start, end }: wire::Span) -> Result<&str, 
 
 fn outside(tree: &Tree, place: std::fmt::Arguments<'_>) -> Failure {
     let length = tree.source().len();
-    Failure::Misuse(format!(
-        "named {place}, which is no whole part of the file's {length} bytes"
-    ))
+    Failure::Misuse(format!("named {place}, which is no whole part of the file's {length} bytes"))
 }
 
 fn subtree_size(tree: &Tree, node: u32) -> u64 {

@@ -1,0 +1,105 @@
+//! `lmp mind new` and `lmp mind test`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use lmp_engine::Engine;
+use lmp_mind::{Components, Files, VerifiedMind};
+use serde_json::json;
+
+use crate::cases::CaseArgs;
+use crate::exit::Exit;
+use crate::{output, scaffold};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Start a Mind that extends baseline with a rule of your own, and needs no Rust
+    New(NewArgs),
+    /// Run a Mind's fixtures
+    Test(TestArgs),
+}
+
+#[derive(clap::Args)]
+pub struct NewArgs {
+    /// A new or empty folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The Mind's name [default: the folder's]
+    #[arg(long)]
+    name: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct TestArgs {
+    /// A source folder, a package, or the name of a bundled Mind
+    #[arg(value_name = "MIND", default_value = ".")]
+    mind: PathBuf,
+    #[command(flatten)]
+    cases: CaseArgs,
+}
+
+pub fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::New(args) => new(args),
+        Command::Test(args) => test(args),
+    }
+}
+
+const TEMPLATES: [(&str, &str); 3] = [
+    ("mind.toml", include_str!("../../templates/mind/mind.toml")),
+    ("guidance.md", include_str!("../../templates/mind/guidance.md")),
+    ("fixtures/team.no-fetch.case", include_str!("../../templates/mind/no-fetch.case")),
+];
+
+fn new(NewArgs { folder, name, json }: NewArgs) -> Result<Exit> {
+    let name = name
+        .or_else(|| scaffold::name_of(&folder))
+        .context("the folder's name makes no name for a Mind; give one with --name")?;
+    lmp_mind::check_name(&name).map_err(|error| anyhow!("{error}; give another with --name"))?;
+    ensure!(
+        lmp_mind::bundled::get(&name).is_none(),
+        "`{name}` is the name of a bundled Mind; give another with --name"
+    );
+    scaffold::create(
+        &folder,
+        TEMPLATES.map(|(file, text)| (file, text.replace("{{name}}", &name))),
+    )?;
+
+    let folder = folder.display().to_string();
+    if json {
+        output::json(&json!({ "name": name, "folder": folder }))?;
+    } else {
+        output::text(format_args!(
+            "Created the Mind {name} in {folder}.\n\
+             Edit mind.toml, guidance.md and fixtures/, then run: lmp mind test {folder}"
+        ))?;
+    }
+    Ok(Exit::PASS)
+}
+
+fn test(args: TestArgs) -> Result<Exit> {
+    let engine = crate::evaluate::start(lmp_engine::Settings::default())?;
+    let mind = open(&engine, &args.mind)?;
+    args.cases.report(&lmp_engine::cases::run_fixtures(&engine, &mind, &args.cases.filter))
+}
+
+/// Fixtures run whoever signed them: they touch nothing, and they judge nobody's change.
+fn open(engine: &Engine, mind: &Path) -> Result<VerifiedMind> {
+    let files = if mind.join("mind.toml").exists() {
+        lmp_mind::build(mind, engine.sandbox(), &Components::Bundled)?
+    } else if mind.join("mind.json").exists() {
+        Files::read_dir(mind)?
+    } else {
+        return mind.to_str().and_then(lmp_mind::bundled::get).with_context(|| {
+            format!(
+                "{} has no mind.toml or mind.json, and is no bundled Mind; start one with \
+                 `lmp mind new DIR`",
+                mind.display()
+            )
+        });
+    };
+    lmp_mind::accept_unsigned(files).map_err(|refusal| Exit::BLOCKED.because(refusal))
+}
