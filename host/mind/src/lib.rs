@@ -28,6 +28,8 @@ mod package;
 mod patterns;
 mod policy;
 mod refusal;
+#[cfg(test)]
+mod tampering_tests;
 mod toml_text;
 mod trust;
 mod verified;

@@ -1,0 +1,83 @@
+//! What a command line means by a Mind: a folder, one of the policy's, or a bundled one.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use lmp_engine::Engine;
+use lmp_mind::{
+    Components, Files, MANIFEST_FILE, Package, PinnedMind, PolicyFile, Refusal, SIGNATURE_FILE,
+    SOURCE_FILE, Trust, VerifiedMind, bundled, did_you_mean,
+};
+
+use crate::exit::Exit;
+
+pub enum Located {
+    Vendored(PinnedMind, Files),
+    Bundled(VerifiedMind),
+    Package(Files),
+    Source(PathBuf),
+}
+
+impl Located {
+    /// A folder that holds a Mind comes first: verifying it must never answer for its namesake.
+    pub fn find(argument: &Path, policy: Option<&PolicyFile>) -> Result<Self> {
+        let is_mind = [SOURCE_FILE, MANIFEST_FILE, SIGNATURE_FILE]
+            .iter()
+            .any(|file| argument.join(file).exists());
+        let (name, real) = (argument.to_string_lossy(), argument.canonicalize().ok());
+        if let Some(file) = policy {
+            let is_meant = |mind: &&PinnedMind| {
+                (!is_mind && mind.name == name)
+                    || (real.is_some()
+                        && real == file.folder().join(&mind.folder).canonicalize().ok())
+            };
+            if let Some(mind) = file.policy().minds().iter().find(is_meant) {
+                return Ok(Self::Vendored(mind.clone(), file.vendored(mind)?));
+            }
+        }
+        match bundled::get(&name) {
+            _ if argument.join(SOURCE_FILE).exists() => Ok(Self::Source(argument.to_owned())),
+            Some(mind) if !is_mind => Ok(Self::Bundled(mind)),
+            _ if argument.is_dir() => Ok(Self::Package(Files::read_dir(argument)?)),
+            _ => {
+                let listed = policy
+                    .into_iter()
+                    .flat_map(|file| file.policy().minds())
+                    .map(|mind| mind.name.as_str());
+                let hint = did_you_mean(
+                    &name,
+                    listed.chain(bundled::names().into_iter().map(|name| -> &str { name })),
+                );
+                bail!("`{name}` is not a folder, nor a Mind that `lmp mind list` shows{hint}")
+            }
+        }
+    }
+
+    /// The intact package, whoever signed it. A source is built first.
+    pub fn package(self) -> Result<Package> {
+        let files = match self {
+            Self::Bundled(mind) => return Ok(mind.package().clone()),
+            Self::Vendored(_, files) | Self::Package(files) => files,
+            Self::Source(folder) => build(&folder, &Components::Bundled)?,
+        };
+        Package::open(files).map_err(refused)
+    }
+
+    pub fn verify(&self, trust: &Trust) -> Result<VerifiedMind, Refusal> {
+        match self {
+            Self::Vendored(mind, files) => mind.verify_package(files.clone(), trust),
+            Self::Bundled(mind) => Ok(mind.clone()),
+            Self::Package(files) => lmp_mind::verify(files.clone(), trust, None),
+            Self::Source(_) => Err(Refusal::NotAPackage { has_source: true }),
+        }
+    }
+}
+
+pub fn build(source: &Path, components: &Components) -> Result<Files> {
+    let engine = Engine::new(lmp_engine::Settings::default())?;
+    Ok(lmp_mind::build(source, engine.sandbox(), components)?)
+}
+
+pub fn refused(refusal: Refusal) -> anyhow::Error {
+    Exit::BLOCKED.because(anyhow::Error::new(refusal).context("the Mind is refused"))
+}

@@ -1,0 +1,153 @@
+//! The subcommands that make, inspect and vendor packages.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use lmp_mind::{Components, Files, Package, Release, Role, SIGNATURE_FILE, SOURCE_FILE};
+use serde_json::json;
+
+use super::{inspect, locate, vendor};
+use crate::exit::Exit;
+use crate::{key, output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build a source folder into a package
+    Build(BuildArgs),
+    /// Sign a package
+    Sign(SignArgs),
+    /// Check that a package is intact and signed by a trusted publisher
+    Verify(inspect::MindArgs),
+    /// List the project's Minds and the bundled ones
+    List(inspect::ProjectArgs),
+    /// Show a Mind's rules, guidance sections, sources and checks
+    Show(inspect::MindArgs),
+    /// Show what one version of a Mind changes against another
+    Diff(inspect::DiffArgs),
+    /// Replace vendored Minds by newer versions
+    Upgrade(vendor::UpgradeArgs),
+    /// Remove a Mind from the policy
+    Remove(vendor::RemoveArgs),
+}
+
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    /// The folder that holds mind.toml
+    #[arg(value_name = "SRC")]
+    source: PathBuf,
+    /// The package's folder: a new or empty one, or an earlier package
+    #[arg(long, value_name = "PKG")]
+    out: PathBuf,
+    /// Take components named by id from this folder. It builds the bundled Minds.
+    #[arg(long, value_name = "DIR", hide = true)]
+    components: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct SignArgs {
+    /// The package's folder
+    #[arg(value_name = "PKG")]
+    package: PathBuf,
+    /// The private key [default: LMP_PUBLISHER_KEY, else your publisher key]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// Keep the signatures that it has
+    #[arg(long)]
+    add: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Build(args) => build(args),
+        Command::Sign(args) => sign(args),
+        Command::Verify(args) => inspect::verify(args),
+        Command::List(args) => inspect::list(args),
+        Command::Show(args) => inspect::show(args),
+        Command::Diff(args) => inspect::diff(args),
+        Command::Upgrade(args) => vendor::upgrade(args),
+        Command::Remove(args) => vendor::remove(args),
+    }
+}
+
+fn build(BuildArgs { source, out, components, json }: BuildArgs) -> Result<Exit> {
+    let source = match source.parent() {
+        Some(folder) if source.ends_with(SOURCE_FILE) => Path::new(".").join(folder),
+        _ => source,
+    };
+    ensure!(
+        lmp_mind::is_replaceable(&out),
+        "{} holds something other than a package, which building would delete; name a new folder",
+        out.display()
+    );
+    let files =
+        locate::build(&source, &components.map_or(Components::Bundled, Components::Folder))?;
+    let built = Package::open(files).map_err(locate::refused)?;
+    // The same bytes again leave their signatures valid, so those are kept.
+    let earlier = Files::read_dir(&out).ok().and_then(|files| Package::open(files).ok());
+    let kept = earlier.filter(|earlier| earlier.digest() == built.digest());
+    if kept.is_none() {
+        built.files().write_dir(&out)?;
+    }
+
+    let (Release { name, version, digest }, out) = (Release::of(&built), out.display().to_string());
+    let (rules, signed) =
+        (built.manifest().rules.len(), kept.is_some_and(|kept| !kept.signers().is_empty()));
+    if json {
+        output::json(
+            &json!({ "name": name, "version": version, "digest": digest, "path": out, "rules": rules, "signed": signed }),
+        )?;
+    } else {
+        let next = if signed {
+            "It is unchanged, and still signed.".to_owned()
+        } else {
+            format!("Sign it with: lmp mind sign {out}")
+        };
+        let plural = if rules == 1 { "" } else { "s" };
+        output::text(format_args!(
+            "Built {name} {version} with {rules} rule{plural} in {out}\n{digest}\n{next}"
+        ))?;
+    }
+    Ok(Exit::PASS)
+}
+
+fn sign(args: SignArgs) -> Result<Exit> {
+    let mut files = Files::read_dir(&args.package)?;
+    let earlier = match Package::open(files.clone()) {
+        Ok(package) => package.signers().to_vec(),
+        Err(_) => Vec::new(),
+    };
+    if !args.add {
+        files.remove(SIGNATURE_FILE);
+    }
+    let mut package = Package::open(files).map_err(locate::refused)?;
+    let key = key::signing_key(Role::Publisher, args.key.as_deref(), None)?;
+    package.add_signature(&key);
+    let signature = package.files().get(SIGNATURE_FILE).unwrap_or_default();
+    lmp_mind::write_atomically(&args.package.join(SIGNATURE_FILE), signature)?;
+
+    for dropped in earlier.iter().filter(|key| !package.signers().contains(key)) {
+        output::log(format_args!(
+            "note: this replaces the signature by {}; --add would keep it",
+            dropped.fingerprint()
+        ));
+    }
+    let (Release { name, version, digest }, signer) = (Release::of(&package), key.public_key());
+    if args.json {
+        let signers = package.signers();
+        output::json(
+            &json!({ "name": name, "version": version, "digest": digest, "signer": signer, "signers": signers }),
+        )?;
+    } else {
+        output::text(format_args!(
+            "Signed {name} {version} as {}\n{signer}",
+            signer.fingerprint()
+        ))?;
+    }
+    Ok(Exit::PASS)
+}
