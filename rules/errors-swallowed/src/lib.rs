@@ -42,7 +42,9 @@ fn check(node: Node, options: &Options, report: &mut Report) {
 }
 
 fn empty_clause(catch: Catch, options: &Options) -> Option<Node> {
-    let counts = options.specific || catch.caught().is_none_or(is_broad);
+    let counts = options.specific
+        || catch.language() != Language::Python
+        || catch.caught().is_none_or(is_broad);
     (counts && does_nothing(catch.body())).then_some(*catch)
 }
 
@@ -58,10 +60,14 @@ fn empty_callback(call: Call) -> Option<Node> {
 }
 
 /// `Err(_) => {}` and `if let Err(_) = … {}`. A pattern or guard that picks out one error decides
-/// about it.
+/// about it, and a name such as `_timeout` says what is dropped.
 fn empty_arm(pattern: Node) -> Option<Node> {
     let takes_any = pattern.items().all(|item| {
-        matches!(item.kind(), Kind::Wildcard | Kind::RestElement) || item.has(Flags::DECLARES)
+        matches!(item.kind(), Kind::Wildcard | Kind::RestElement)
+            || matches!(
+                item.value().map(|name| name.trim_start_matches('_')),
+                Some("e" | "err" | "error")
+            )
     });
     let holder = pattern.parent()?;
     let (handler, body) = match holder.kind() {

@@ -36,7 +36,7 @@ struct Options {
     allow_console: Vec<String>,
     /// Globs of the files whose job is to print. Breakpoints and `dbg!` are reported there too.
     #[option(default = [
-        "**/{bin,cli,scripts,examples,benches}/**",
+        "**/{bin,cli,scripts,examples,benches,benchmarks}/**",
         "**/{main.rs,build.rs,__main__.py,cli.*}",
     ])]
     programs: Vec<String>,

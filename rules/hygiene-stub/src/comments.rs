@@ -2,21 +2,30 @@
 
 use lmp_rule::prelude::*;
 
-/// A file with none of these has no such comment.
-pub const NEEDLES: [&str; 13] = [
+/// A comment in place of code has one of these, so a file with none is not looked at.
+pub const NEEDLES: [&str; 22] = [
     "rest of",
-    "existing ",
-    "remaining ",
-    "previous ",
+    ".. existing",
+    "..existing",
+    "… existing",
+    "existing code",
+    ".. remaining",
+    ".. previous",
     "unchanged",
-    "the same",
-    "same as",
+    "remains the same",
+    "remain the same",
+    "stays the same",
+    "same as before",
     "omitted",
     "goes here",
     "code here",
     "logic here",
     "implementation here",
-    "implement",
+    "todo: implement",
+    "todo implement",
+    "todo - implement",
+    "fixme: implement",
+    "fixme implement",
 ];
 /// The words in which an editor refers to the code that it left out.
 const ELISION: [&str; 45] = [
@@ -80,13 +89,18 @@ pub fn check(file: File, report: &mut Report) {
         } else {
             continue;
         };
-        report.at(comment).message(message).expected("the code itself");
+        if NEEDLES.iter().any(|needle| body.contains(needle)) {
+            report.at(comment).message(message).expected("the code itself");
+        }
     }
 }
 
 /// "... rest of the code unchanged", but not a sentence that happens to hold those words.
 fn is_elision(body: &str) -> bool {
     let words = body.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    if !words.clone().all(|word| ELISION.contains(&word)) {
+        return false;
+    }
     let has = |wanted: &[&str]| words.clone().any(|word| wanted.contains(&word));
     let trails_off = body.contains("...") || body.contains('…');
     let is_left_out = has(&["unchanged", "same", "omitted"]) || trails_off && has(&SUBJECTS);
@@ -94,7 +108,7 @@ fn is_elision(body: &str) -> bool {
         && has(&["code", "logic", "implementation"])
         && has(&["your", "goes", "add", "rest"]);
     let has_subject = has(&SUBJECTS) || has(&["code", "implementation", "other"]);
-    (is_left_out && has_subject || is_to_come) && words.clone().all(|word| ELISION.contains(&word))
+    is_left_out && has_subject || is_to_come
 }
 
 /// Not one line of a longer comment, such as an example.

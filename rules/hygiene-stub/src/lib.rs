@@ -27,23 +27,39 @@ fn check(node: Node, report: &mut Report) {
 }
 
 fn is_stub(node: Node) -> bool {
-    let texts = node.find(&[Class::String, Class::Text, Class::Identifier]);
-    let words = texts.filter_map(Node::value).collect::<String>().to_ascii_lowercase();
-    let message = node.find(&[Class::String, Class::Text]).next().and_then(Node::value);
-    let message = message.unwrap_or_default().to_ascii_lowercase();
-    let unimplemented =
-        ["not implemented", "notimplemented", "unimplemented", "not yet implemented"];
-    let is_unimplemented = unimplemented.iter().any(|phrase| words.contains(phrase));
-    let is_promised = message == "todo"
-        || ["todo:", "todo ", "implement me"].iter().any(|it| message.starts_with(it));
+    let written = node.find(&[Class::String, Class::Text]).next().and_then(Node::value);
+    let written = written.unwrap_or_default();
+    let message = written.to_ascii_lowercase();
+    // Not "Todo not found", which is an application's own word.
+    let is_promised = written.starts_with("TODO")
+        || message == "todo"
+        || message.starts_with("todo:")
+        || message.starts_with("implement me");
     match (node.to::<Macro>().map(Macro::name), whole_body_of(node)) {
+        _ if is_generated(node) => false,
         (Some("todo"), _) => true,
         (Some("unimplemented"), _) if message.is_empty() => true,
-        (_, None) => is_promised,
-        (_, Some(function)) => {
-            is_promised || is_unimplemented && (message.contains("yet") || !is_abstract(function))
+        (_, Some(function)) if says_unimplemented(node) && !states_a_limit(&message) => {
+            is_promised || message.contains("yet") || !is_abstract(function)
         }
+        _ => is_promised,
     }
+}
+
+fn says_unimplemented(node: Node) -> bool {
+    let texts = node.find(&[Class::String, Class::Text, Class::Identifier]);
+    let words = texts.filter_map(Node::value).collect::<String>().to_ascii_lowercase();
+    let phrases = ["not implemented", "notimplemented", "unimplemented", "not yet implemented"];
+    phrases.iter().any(|phrase| words.contains(phrase))
+}
+
+fn states_a_limit(message: &str) -> bool {
+    ["support", "platform", "disabled", "available"].iter().any(|word| message.contains(word))
+}
+
+/// Code that a procedural macro writes.
+fn is_generated(node: Node) -> bool {
+    node.enclosing::<Macro>().is_some_and(|outer| outer.name().contains("quote"))
 }
 
 /// The function whose only statement this is, docstring aside.

@@ -4,10 +4,27 @@ use crate::randomness::{is_placeholder, is_random};
 use crate::{Certainty, Secret, known, run};
 
 /// A file with none of these has no such name.
-pub const WORDS: [&str; 6] = ["secret", "token", "passw", "passphrase", "key", "authorization"];
+pub const WORDS: [&str; 14] = [
+    "secret",
+    "token",
+    "passw",
+    "passphrase",
+    "authorization",
+    "_key",
+    "-key",
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "signingkey",
+    "encryptionkey",
+    "accountkey",
+    "masterkey",
+];
+/// Each of those names has one of these near its end.
+pub const STEMS: [&str; 6] = ["ecret", "oken", "key", "ssw", "phrase", "rization"];
 
 /// How the name ends, without case or separators. `tokenizer` and `secret_name` are not among them.
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 12] = [
     "secret",
     "token",
     "apikey",
@@ -16,7 +33,6 @@ const NAMES: [&str; 13] = [
     "privatekey",
     "signingkey",
     "encryptionkey",
-    "authkey",
     "accountkey",
     "masterkey",
     "secretkeybase",
@@ -27,12 +43,27 @@ const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
 const PUBLIC: [&str; 8] =
     ["public", "publishable", "page", "next", "continuation", "csrf", "test", "mock"];
 const MAX_NAME: usize = 96;
+/// From a stem to the operator: the rest of the name, a type, and the space that aligns values.
+const MAX_REACH: usize = 40;
 const MIN_PASSWORD: usize = 8;
 /// Below this, chance cannot be told from a word.
 const MIN_RANDOM: usize = 16;
 
+/// The secret assigned to the name that goes on at `at`.
+pub fn after_name(text: &[u8], at: usize) -> Option<Secret> {
+    let rest = &text[at..];
+    let starts = |stem: &&str| {
+        rest.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem.as_bytes()))
+    };
+    STEMS.into_iter().find(starts)?;
+    let line = rest.iter().take(MAX_REACH).take_while(|byte| **byte != b'\n');
+    let operators = line.enumerate().filter(|(_, byte)| matches!(byte, b':' | b'='));
+    // The first may only introduce a type.
+    operators.take(2).find_map(|(offset, _)| value(text, at + offset))
+}
+
 /// The secret assigned by the `=` or `:` at `at`.
-pub fn value(text: &[u8], at: usize) -> Option<Secret> {
+fn value(text: &[u8], at: usize) -> Option<Secret> {
     let mut start = at + 1 + run(text, at + 1, |byte| b" \t=>".contains(byte));
     let quote = text.get(start).copied().filter(|byte| b"\"'`".contains(byte));
     start += usize::from(quote.is_some());
@@ -103,7 +134,7 @@ fn name_before(text: &[u8]) -> String {
         line = line.strip_suffix(declared.as_bytes()).unwrap_or(line);
     }
     let backwards = line.iter().rev().skip_while(|byte| b"\"'`] :".contains(byte));
-    let name = backwards.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
+    let name = backwards.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte));
     let letters: Vec<u8> = name.copied().filter(u8::is_ascii_alphanumeric).collect();
     letters.iter().rev().map(|letter| char::from(letter.to_ascii_lowercase())).collect()
 }

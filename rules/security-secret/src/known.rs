@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use crate::randomness::{is_placeholder, is_random};
+use crate::randomness::{is_placeholder, is_random, says};
 use crate::{Certainty, Secret, run};
 
 /// A prefix, the length of what follows it, and what such a token is.
-const TOKENS: [(&str, RangeInclusive<usize>, &str); 26] = [
+pub const TOKENS: [(&str, RangeInclusive<usize>, &str); 26] = [
     ("AKIA", 16..=16, "an AWS access key"),
     ("ASIA", 16..=16, "an AWS access key"),
     ("AIza", 35..=35, "a Google API key"),
@@ -34,6 +34,9 @@ const TOKENS: [(&str, RangeInclusive<usize>, &str); 26] = [
     ("dop_v1_", 64..=64, "a DigitalOcean token"),
     ("hooks.slack.com/services/", 40..=80, "a Slack webhook"),
 ];
+pub const URL_MARK: &str = "://";
+/// The last dash and the first word of a key's armour.
+pub const KEY_MARK: &str = "-BEGIN ";
 const KEY_ARMOUR: &str = "PRIVATE KEY";
 /// Room for the headers and quoting that may stand between a key's armour and its body.
 const MAX_KEY_PREAMBLE: usize = 160;
@@ -42,18 +45,16 @@ const MIN_KEY_LINE: usize = 40;
 
 /// Text without which a file holds none of these.
 pub fn needles() -> impl Iterator<Item = &'static str> {
-    TOKENS.iter().map(|token| token.0).chain([KEY_ARMOUR, "://"])
+    TOKENS.iter().map(|token| token.0).chain([KEY_ARMOUR, URL_MARK])
 }
 
-/// A token that starts at `at`, the start of a word.
+/// A token that starts at `at`.
 pub fn token(text: &[u8], at: usize) -> Option<Secret> {
     let rest = &text[at..];
-    // Nearly every word fails here, on its first two letters.
-    let (b"AK" | b"AS" | b"AI" | b"GO" | b"gh" | b"gi" | b"gl" | b"xo" | b"xa" | b"sk" | b"rk"
-    | b"wh" | b"np" | b"py" | b"hf" | b"SG" | b"do" | b"ho") = rest.first_chunk()?
-    else {
+    let is_escape = text[..at].ends_with(b"\\n") || text[..at].ends_with(b"\\t");
+    if in_blob(text[..at].last()) && !is_escape {
         return None;
-    };
+    }
     let (prefix, lengths, what) =
         TOKENS.iter().find(|token| rest.starts_with(token.0.as_bytes()))?;
     let belongs: fn(&u8) -> bool = match *prefix {
@@ -65,21 +66,19 @@ pub fn token(text: &[u8], at: usize) -> Option<Secret> {
     };
     let body = &rest[prefix.len()..][..run(rest, prefix.len(), belongs)];
     let end = at + prefix.len() + body.len();
-    // Long base64, as in an embedded image, holds every short prefix by chance.
-    let in_blob =
-        |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'+');
-    let stands_alone =
-        !in_blob(text.get(end)) && !in_blob(text[..at].last()) && !is_inside_blob(text, at);
-    let is_mixed = body.iter().any(|byte| byte.is_ascii_digit())
-        || is_random(body)
-        || prefix.starts_with("AK");
+    let stands_alone = !in_blob(text.get(end)) && !is_inside_blob(text, at);
+    // A long name can start with a prefix too, as in `ASIAPACIFICSOUTHEAST`.
+    let is_mixed = body.iter().any(u8::is_ascii_digit)
+        || is_random(body) && body.iter().any(u8::is_ascii_lowercase)
+        || *prefix == "AKIA";
     (lengths.contains(&body.len()) && stands_alone && is_mixed && !is_placeholder(body))
         .then_some(Secret { bytes: at..end, what, certainty: Certainty::Issued })
 }
 
-/// A PEM or PGP private key whose armour starts at `at`. The armour alone is no secret.
+/// A PEM or PGP private key with `at` on its [`KEY_MARK`]. The armour alone is no secret.
 pub fn private_key(text: &[u8], at: usize) -> Option<Secret> {
-    let label = text[at..].strip_prefix(b"-----BEGIN ")?;
+    let label = text[at..].strip_prefix(KEY_MARK.as_bytes())?;
+    let start = text[..at].strip_suffix(b"----")?.len();
     let label = &label[..run(label, 0, |byte| byte.is_ascii_uppercase() || *byte == b' ')];
     label.windows(KEY_ARMOUR.len()).find(|window| *window == KEY_ARMOUR.as_bytes())?;
     let mut end = key_line_end(text, at + label.len(), MAX_KEY_PREAMBLE)?;
@@ -89,7 +88,7 @@ pub fn private_key(text: &[u8], at: usize) -> Option<Secret> {
     // The last line is short, and as secret as the rest.
     let tail = text[end..].windows(8).take(MAX_KEY_PREAMBLE).position(|it| it == b"-----END");
     Some(Secret {
-        bytes: at..end + tail.unwrap_or(0),
+        bytes: start..end + tail.unwrap_or(0),
         what: "a private key",
         certainty: Certainty::InProduction,
     })
@@ -97,24 +96,24 @@ pub fn private_key(text: &[u8], at: usize) -> Option<Secret> {
 
 /// The password of `scheme://user:password@host`, with `at` on the `://`.
 pub fn url_password(text: &[u8], at: usize) -> Option<Secret> {
-    let start = at + "://".len();
+    let start = text.len() - text[at..].strip_prefix(URL_MARK.as_bytes())?.len();
     let authority = &text[start..]
         [..run(text, start, |byte| byte.is_ascii_graphic() && !b"/\"'`".contains(byte))];
     let sign = authority.iter().rposition(|&byte| byte == b'@')?;
     let colon = authority[..sign].iter().position(|&byte| byte == b':')?;
     let (password, host) = (&authority[colon + 1..sign], &authority[sign + 1..]);
-    let is_remote =
-        host.contains(&b'.') && !host.starts_with(b"127.") && !is_placeholder_host(host);
+    let is_remote = host.contains(&b'.') && !host.starts_with(b"127.");
     let certainty = crate::assigned::judge(password, true)?;
+    // Documentation shows URLs with a password that says what it is.
+    let is_shown = says(host, "example") || says(password, "pass") || says(password, "secret");
+    if is_shown && certainty == Certainty::Possible {
+        return None;
+    }
     Some(Secret {
         bytes: start + colon + 1..start + sign,
         what: "a password in a URL",
         certainty: if is_remote { certainty } else { Certainty::Possible },
     })
-}
-
-fn is_placeholder_host(host: &[u8]) -> bool {
-    host.windows(7).any(|window| window == b"example")
 }
 
 /// The end of the first line of key material that starts within `reach` bytes of `from`.
@@ -124,6 +123,11 @@ fn key_line_end(text: &[u8], from: usize, reach: usize) -> Option<usize> {
     text[line.clone()].iter().any(u8::is_ascii_digit).then_some(line.end)
 }
 
+fn in_blob(neighbour: Option<&u8>) -> bool {
+    neighbour.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'+')
+}
+
+/// Long base64, as in an embedded image, holds every short prefix by chance.
 fn is_inside_blob(text: &[u8], at: usize) -> bool {
     let before = text[..at].iter().rev().take(2 * MIN_KEY_LINE);
     before.take_while(|byte| is_base64(byte) && **byte != b'=').count() == 2 * MIN_KEY_LINE

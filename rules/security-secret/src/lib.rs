@@ -2,6 +2,7 @@
 
 mod assigned;
 mod known;
+mod leads;
 mod randomness;
 
 use std::ops::Range;
@@ -30,16 +31,16 @@ enum Certainty {
 #[rule(id = "security.secret", on = files().containing(known::needles().chain(assigned::WORDS)))]
 fn check(file: File, report: &mut Report) {
     let text = file.text().as_bytes();
-    let is_sample = file.is_test() || is_sample_path(file.path());
     let mut at = 0;
-    while at < text.len() {
-        let Some(secret) = secret_at(text, at) else {
-            at = next_candidate(text, at);
+    while let Some(lead) = leads::next(text, at) {
+        let Some(secret) = secret_at(text, lead) else {
+            at = lead + 1;
             continue;
         };
         at = secret.bytes.end;
         let span = Span::from(secret.bytes.clone());
-        let in_production = !is_sample && !is_test_code(file, span);
+        let in_production =
+            !file.is_test() && !is_sample_path(file.path()) && !is_test_code(file, span);
         if secret.certainty == Certainty::Possible && !in_production {
             continue;
         }
@@ -56,23 +57,11 @@ fn check(file: File, report: &mut Report) {
     }
 }
 
-fn secret_at(text: &[u8], at: usize) -> Option<Secret> {
-    match text[at] {
-        b'-' => known::private_key(text, at),
-        b':' if text[at..].starts_with(b"://") => known::url_password(text, at),
-        b':' | b'=' => assigned::value(text, at),
-        _ => known::token(text, at),
-    }
-}
-
-/// The next start of a word, or the next character that can introduce a secret.
-fn next_candidate(text: &[u8], at: usize) -> usize {
-    let rest = &text[at..];
-    let word = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count().max(1);
-    let is_candidate =
-        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b':' | b'=');
-    let gap = rest[word..].iter().position(is_candidate);
-    gap.map_or(text.len(), |gap| at + word + gap)
+fn secret_at(text: &[u8], lead: usize) -> Option<Secret> {
+    known::url_password(text, lead)
+        .or_else(|| known::private_key(text, lead))
+        .or_else(|| known::token(text, lead))
+        .or_else(|| assigned::after_name(text, lead))
 }
 
 fn is_sample_path(path: &str) -> bool {

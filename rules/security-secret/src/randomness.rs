@@ -20,10 +20,13 @@ const MIN_VARIETY: u32 = 6;
 
 /// Whether the value says that it is not real.
 pub fn is_placeholder(value: &[u8]) -> bool {
-    let says =
-        |word: &&str| value.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
     let seen = value.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
-    seen.count_ones() < MIN_VARIETY || PLACEHOLDERS.iter().any(says)
+    seen.count_ones() < MIN_VARIETY || PLACEHOLDERS.iter().any(|word| says(value, word))
+}
+
+/// Whether the value holds a word, ASCII case aside.
+pub fn says(value: &[u8], word: &str) -> bool {
+    value.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Drawn text keeps switching between digits, small letters and capitals: on about half of its

@@ -40,16 +40,23 @@ impl Part {
         let lower = name.to_ascii_lowercase();
         if is_constant_name(name)
             || is_numeric(node, name)
+            || name == "join" && joins_placeholders(node)
             || cleaners.iter().any(|cleaner| lower.contains(cleaner))
         {
+            return None;
+        }
+        let declaration = match node.class() {
+            Class::String => declaration_named(node, name),
+            _ => declaration_of(node),
+        };
+        if declaration.is_some_and(has_numeric_type) {
             return None;
         }
         let sources = match node.class() {
             Class::Conditional => {
                 [Field::Then, Field::Else].iter().filter_map(|&arm| node.child(arm)).collect()
             }
-            Class::String if !name.is_empty() => assigned(declaration_named(node, name)),
-            _ => assigned(declaration_of(node)),
+            _ => assigned(declaration),
         };
         if hops == 0 || sources.is_empty() {
             return Some(node);
@@ -151,19 +158,23 @@ fn is_numeric(node: Node, name: &str) -> bool {
             "int" | "float" | "len" | "round" | "floor" | "Number" | "parseInt" | "parseFloat"
         ),
         Class::Member => matches!(name, "length" | "pid"),
-        _ => {
-            let declared = declaration_of(node).and_then(|name| name.parent()?.child(Field::Type));
-            declared.is_some_and(is_numeric_type)
-        }
+        _ => false,
     }
 }
 
-fn is_numeric_type(declared: Node) -> bool {
+/// `ids.map(() => "?").join(",")`, `", ".join(["%s"] * count)`.
+fn joins_placeholders(join: Node) -> bool {
+    let mut texts = join.find(&[Class::String, Class::Text]).filter_map(Node::value);
+    texts.any(|text| matches!(text, "?" | "%s" | "$" | "(?)"))
+}
+
+fn has_numeric_type(name: Node) -> bool {
     const NUMBERS: [&str; 14] = [
         "number", "int", "float", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64",
         "f32", "f64",
     ];
-    NUMBERS.contains(&declared.text())
+    let declared = name.parent().and_then(|owner| owner.child(Field::Type));
+    declared.is_some_and(|declared| NUMBERS.contains(&declared.text()))
 }
 
 /// The identifier that declares a variable of this file.

@@ -36,7 +36,8 @@ fn check(file: File, options: &Options, report: &mut Report) {
         if found.iter().any(|assertion| assertion.strength > Strength::Trivial)
             || disabled.iter().any(|block| block.node.contains(test.node))
             || calls_any(body, &options.assertions)
-            || found.is_empty() && is_smoke_test(test)
+            || found.is_empty()
+                && (is_smoke_test(test) || checks_types(body) || runs_a_harness(body))
         {
             continue;
         }
@@ -53,6 +54,32 @@ fn check(file: File, options: &Options, report: &mut Report) {
 fn calls_any(body: Node, names: &[String]) -> bool {
     let mut calls = body.find(&[Class::Call, Class::Macro]).chain([body]);
     !names.is_empty() && calls.any(|call| names.iter().any(|name| call.value() == Some(name)))
+}
+
+/// The compiler is what such a test asks: it declares types, or says which type a value has.
+fn checks_types(body: Node) -> bool {
+    let mut nodes = body.find(&[Class::Definition, Class::Cast, Class::Binding]);
+    nodes.any(|node| match node.kind() {
+        Kind::TSTypeAliasDeclaration | Kind::TSSatisfiesExpression | Kind::Impl => true,
+        _ => {
+            let is_unused =
+                node.child(Field::Name).is_some_and(|name| name.text().starts_with('_'));
+            node.is(Class::Binding) && is_unused && node.child(Field::Type).is_some()
+        }
+    })
+}
+
+/// `run_ui_tests(…)`, `test_parse_error!(…)`, `Tester::new(…).test()`. JavaScript's `test` is a
+/// regular expression's.
+fn runs_a_harness(body: Node) -> bool {
+    let mut names = body.find(&[Class::Call, Class::Macro]).filter_map(Node::value);
+    names.any(|name| {
+        let name = name.trim_start_matches('_');
+        let is_bare = name == "test" && body.language().is_ecmascript();
+        !is_bare
+            && (name.starts_with("test")
+                || name.starts_with("run") && name.to_ascii_lowercase().contains("test"))
+    })
 }
 
 fn is_smoke_test(test: &Block) -> bool {
