@@ -14,13 +14,14 @@ pub const MAX_NUMBER_DIGITS: usize = 5_000;
 
 /// The stack that a parser may need, in units of [`STACK_UNIT`]: 512 MiB of address space, of
 /// which only the part in use takes memory.
-pub(crate) const MAX_STACK_UNITS: usize = 1 << 20;
+pub(crate) const MAX_STACK_UNITS: usize = 1 << 19;
 
-/// Bytes of stack for the cheapest token that can nest. Unoptimized parsers have larger frames.
-pub(crate) const STACK_UNIT: usize = if cfg!(debug_assertions) { 4096 } else { 512 };
+/// Bytes of stack for the cheapest token that can nest. On x86-64 no construct was measured to use
+/// more than two thirds of what it is charged. Unoptimized parsers have larger frames.
+pub(crate) const STACK_UNIT: usize = if cfg!(debug_assertions) { 4096 } else { 1024 };
 
 /// Stack for a parser's fixed needs, and for flattening down to [`UNCHECKED_DEPTH`].
-pub(crate) const STACK_BASE: usize = 1024 * STACK_UNIT;
+pub(crate) const STACK_BASE: usize = 512 * STACK_UNIT;
 
 /// Parses that need more stack than this take turns, to bound the address space in use.
 pub(crate) const LARGE_STACK: usize = 64 << 20;

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::{Class, Field, NodeId, Span, Tree};
+use crate::{Class, Field, Kind, NodeId, Span, Tree};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suppression {
@@ -66,10 +66,12 @@ impl Tree {
         let comments = self.comments();
         let comment =
             *comments.get(comments.partition_point(|comment| comment.end as usize <= at))?;
-        let before = source
-            .get(comment.start as usize..at)?
-            .trim_end_matches([' ', '\t', '/', '*', '!', '#']);
-        (before.is_empty() || before.ends_with('\n')).then_some(comment)
+        let lead = source.get(comment.start as usize..at)?;
+        let before = lead.trim_end_matches([' ', '\t', '/', '*', '!', '#']);
+        // Other tools' directives share a line as in `# noqa  # lmp-allow`.
+        let opens_again =
+            [" #", " //"].iter().any(|opener| lead.trim_end_matches(' ').ends_with(opener));
+        (before.is_empty() || before.ends_with('\n') || opens_again).then_some(comment)
     }
 
     fn covered_statement(&self, comment: Span) -> Option<NodeId> {
@@ -77,7 +79,10 @@ impl Tree {
         let around = self.covering(comment);
         let in_jsx = self.node(around).class() == Class::Element;
         if let Some(code_end) = self.code_before(comment).filter(|_| !in_jsx) {
-            let statement = statement_around(self.covering(Span::new(code_end - 1, code_end)));
+            // The comma after an entry or an arm is no part of it.
+            let has_comma = self.source()[..code_end as usize].ends_with(',');
+            let last = code_end.saturating_sub(1 + u32::from(has_comma));
+            let statement = statement_around(self.covering(Span::new(last, last + 1)));
             if statement.is_some() {
                 return statement;
             }
@@ -99,7 +104,14 @@ impl Tree {
                 || self.node(id).field() == Field::Item
                 || self.node(id).class() == Class::Pair
         };
-        next.filter(is_member).or_else(|| statement_around(around))
+        // At the end of a block there is no next statement, and the one around it is not meant.
+        let ends_block = next.is_none()
+            && self.node(around).end > around + 1
+            && matches!(
+                self.node(around).class(),
+                Class::Block | Class::Definition | Class::Module
+            );
+        next.filter(is_member).or_else(|| statement_around(around).filter(|_| !ends_block))
     }
 
     fn is_statement(&self, id: NodeId) -> bool {
@@ -112,7 +124,7 @@ impl Tree {
                 parent.class(),
                 Class::File | Class::Module | Class::Definition | Class::Block
             ),
-            Field::Body => parent.class() == Class::Case && node.class() != Class::Block,
+            Field::Body => parent.kind() == Kind::SwitchCase,
             Field::Case | Field::Catch => true,
             _ => false,
         }

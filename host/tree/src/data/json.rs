@@ -23,7 +23,8 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    StackSize::BOUNDED.run(|| {
+    // The parser stops at 512 levels.
+    StackSize::for_levels(512).run(|| {
         let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
             .map_err(|error| match error.kind() {
                 ParseErrorKind::NestingDepthExceeded => Limit::DataDepth.into(),

@@ -3,14 +3,15 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Data, comments};
+use super::Data;
 use crate::builder::Parts;
-use crate::nesting::StackSize;
+use crate::nesting::{StackSize, string_end};
 use crate::{Class, Field, Kind, Limit, NodeId, ParseError, Span};
 
 pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
     // Keys and arrays each nest at most 80 deep, but they nest within each other.
-    StackSize::BOUNDED.run(|| {
+    let levels = memchr::memchr3_iter(b'.', b'[', b'{', text.as_bytes()).take(2 * 80 * 80).count();
+    StackSize::for_levels(levels).run(|| {
         let table = DeTable::parse(text).map_err(|error| match error.message() {
             message if message.contains("recurs") => Limit::DataDepth.into(),
             message => {
@@ -19,7 +20,7 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
         })?;
         let mut data = Data::new(text, test, ());
         data.table(Field::Item, Span::from(0..text.len()), table.get_ref());
-        data.parts.comments = comments(text, &data.parts, b'#');
+        data.parts.comments = comments(text);
         Ok(data.finish()?)
     })
 }
@@ -71,4 +72,36 @@ impl Data<'_> {
         let value = if is_bare { self.intern(span, text) } else { self.intern_quoted(span, text) };
         self.literal(class, field, span, value)
     }
+}
+
+/// The parser drops comments, and a repeated table name is in no node, so this reads the text.
+fn comments(source: &str) -> Vec<Span> {
+    let (text, mut comments, mut at) = (source.as_bytes(), Vec::new(), 0);
+    while let Some(length) = memchr::memchr3(b'#', b'"', b'\'', &text[at..]) {
+        let start = at + length;
+        let find = |closer: &str, from: usize| {
+            source[from..].find(closer).map(|length| from + length + closer.len())
+        };
+        let end = match &text[start..] {
+            [b'#', ..] => {
+                let end = find("\n", start).map_or(text.len(), |next_line| next_line - 1);
+                comments.push(Span::from(start..end));
+                Some(end)
+            }
+            [b'"', b'"', b'"', ..] => {
+                std::iter::successors(Some(start + 3), |&from| string_end(text, from, b'"', b'"'))
+                    .skip(1)
+                    .find(|&end| text[end..].starts_with(b"\"\""))
+            }
+            [b'"', ..] => string_end(text, start + 1, b'"', b'"'),
+            [b'\'', b'\'', b'\'', ..] => find("'''", start + 3),
+            _ => find("'", start + 1),
+        };
+        at = end.unwrap_or(text.len());
+        // A string of several lines may end in more than three quotes.
+        while text.get(at) == Some(&text[start]) {
+            at += 1;
+        }
+    }
+    comments
 }

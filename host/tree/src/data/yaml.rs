@@ -45,8 +45,10 @@ impl Yaml<'_> {
     }
 
     fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Limit> {
+        let span = without_properties(self.data.source, span);
         match event {
             Event::Scalar(text, style, anchor, tag) => {
+                let span = scalar_span(self.data.source, span, style);
                 let field = self.start_member(span);
                 let is_plain =
                     style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
@@ -148,4 +150,45 @@ impl Yaml<'_> {
             },
         }
     }
+}
+
+/// An event's span starts with any anchor and tag, which comments may follow.
+fn without_properties(source: &str, span: Span) -> Span {
+    let mut rest = &source[span.range()];
+    while rest.starts_with(['&', '!'])
+        || (rest.starts_with('#') && rest.len() < span.len() as usize)
+    {
+        let end =
+            if rest.starts_with('#') { rest.find('\n') } else { rest.find([' ', '\t', '\n']) };
+        rest = rest[end.unwrap_or(rest.len())..].trim_ascii_start();
+    }
+    Span::new(span.end - rest.len() as u32, span.end)
+}
+
+/// The parser's span takes in the comment after a closing quote, or after a block's `|`.
+fn scalar_span(source: &str, span: Span, style: ScalarStyle) -> Span {
+    let written = &source[span.range()];
+    let (start, end) = match style {
+        ScalarStyle::Plain => (0, written.len()),
+        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
+            (0, quoted_length(written.as_bytes()))
+        }
+        ScalarStyle::Literal | ScalarStyle::Folded => match written.trim_ascii_end().find('\n') {
+            Some(header) => (header + 1, written.trim_ascii_end().len()),
+            None => (0, written.find([' ', '\t', '\n']).unwrap_or(written.len())),
+        },
+    };
+    Span::new(span.start + start as u32, span.start + end as u32)
+}
+
+fn quoted_length(written: &[u8]) -> usize {
+    let mut at = 1;
+    while let Some(rest) = written.get(at..) {
+        match (written[0], rest) {
+            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => at += 2,
+            (quote, [byte, ..]) if *byte == quote => return at + 1,
+            _ => at += 1,
+        }
+    }
+    written.len()
 }

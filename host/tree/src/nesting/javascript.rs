@@ -41,7 +41,7 @@ pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSi
 }
 
 /// The stack that a bracket costs beyond a token's.
-const BRACKET: usize = 6;
+const BRACKET: usize = 3;
 
 struct Scan<'t> {
     text: &'t str,
@@ -281,7 +281,7 @@ impl Scan<'_> {
             let count = 1 + usize::from(next == b'<');
             self.gauge.level.angles += count;
             self.gauge.level.language.open += count;
-            self.gauge.charge(BRACKET / 2);
+            self.gauge.charge(BRACKET);
         }
         let closes_element = next == b'/' && !self.gauge.is_sure;
         at + 1 + usize::from(next == b'<' || closes_element)

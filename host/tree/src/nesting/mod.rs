@@ -22,8 +22,10 @@ use crate::limits::{
 pub(crate) struct StackSize(usize);
 
 impl StackSize {
-    /// For a parser that limits its own depth.
-    pub const BOUNDED: Self = Self(4 * STACK_BASE);
+    /// For data that nests at most so deep.
+    pub fn for_levels(levels: usize) -> Self {
+        Self(STACK_BASE + levels * 2 * STACK_UNIT)
+    }
 
     /// Runs `parse` on this thread's stack if enough of it is left, or else on a new one.
     pub fn run<T>(self, parse: impl FnOnce() -> T) -> T {
@@ -178,7 +180,7 @@ fn line_end(text: &[u8], at: usize) -> usize {
 
 /// The offset after the unescaped `quote` that ends a string, unless a `stop` comes first.
 #[inline]
-fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
+pub(crate) fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
     loop {
         at += memchr::memchr3(quote, b'\\', stop, text.get(at..)?)?;
         match text[at] {

@@ -50,7 +50,7 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
 }
 
 const TOKEN: usize = 2;
-const BRACKET: usize = 8;
+const BRACKET: usize = 4;
 
 /// The end of the string that starts at `start`, if that is certain.
 fn string(text: &[u8], start: usize, gauge: &mut Gauge<u8>) -> Option<usize> {

@@ -52,8 +52,8 @@ pub(crate) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
 }
 
 /// syn's frames are large. A token that only chains to the left costs one unit, for the drop.
-const RECURSIVE: usize = 10;
-const BRACKET: usize = 24;
+const RECURSIVE: usize = 6;
+const BRACKET: usize = 13;
 
 /// Where the identifier or number ends that starts at `at`, if one does.
 #[inline]
@@ -93,8 +93,7 @@ fn punctuation(gauge: &mut Gauge<()>, byte: u8, next: u8) -> usize {
             gauge.level.spans_comma = true;
             gauge.charge(RECURSIVE);
         }
-        (b'+' | b'/' | b'%' | b'^' | b'.' | b'?' | b'#' | 0x80.., _) => gauge.charge(1),
-        (b':', _) => gauge.charge(2),
+        (b'+' | b'/' | b'%' | b'^' | b'.' | b'?' | b'#' | b':' | 0x80.., _) => gauge.charge(1),
         _ => gauge.charge(RECURSIVE),
     }
     1
