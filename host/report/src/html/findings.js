@@ -94,7 +94,7 @@ function row(finding) {
     "summary",
     "",
     element("span", `tag ${finding.label}`, finding.label),
-    element("span", "message", finding.message),
+    prose("span", "message", finding.message),
     element("code", "place", place(finding)),
     element("code", "rule", finding.ruleId),
   );
@@ -106,7 +106,6 @@ function row(finding) {
 /** @param {Finding} finding */
 function body(finding) {
   const facts = [
-    ["Observed", finding.source?.[1] === finding.observed ? "" : finding.observed],
     ["Expected", finding.expected],
     ["Remediation", finding.remediation],
     ...(finding.related ?? []).map((related) => ["See", `${place(related)} ${related.message}`]),
@@ -119,7 +118,14 @@ function body(finding) {
     "div",
     "body",
     finding.source && element("pre", "", before, element("mark", "", marked), after),
-    element("dl", "", ...facts.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)])),
+    element(
+      "dl",
+      "",
+      ...(finding.observed === "" || finding.observed === marked
+        ? []
+        : [element("dt", "", "Observed"), element("dd", "", element("code", "", finding.observed))]),
+      ...facts.flatMap(([name, text]) => [element("dt", "", name), prose("dd", "", text)]),
+    ),
     rule && trail(rule),
   );
 }
@@ -132,8 +138,10 @@ function trail(rule) {
   const { sources, preference, guidance } = rule.trail;
   /** @type {(title: string, ...content: HTMLElement[]) => HTMLElement} */
   const step = (title, ...content) => element("li", "", element("h3", "", title), ...content);
+  // In Markdown, a line break before a word is a space.
+  const unwrapped = guidance.trim().replace(/(?<=\S)\n *(?=\p{L}|`[^`])/gu, " ");
   const cited = sources.map((source) =>
-    element("p", "", citation(source), `, ${source.publisher}: ${source.interpretation}`),
+    element("p", "", citation(source), `, ${source.publisher}: `, prose("span", "", source.interpretation)),
   );
   return element(
     "ol",
@@ -141,13 +149,13 @@ function trail(rule) {
     step(
       "Source",
       ...(cited.length > 0 ? cited : [element("p", "quiet", "None is cited.")]),
-      element("p", "", preference),
+      prose("p", "", preference && `Preference: ${preference}`),
     ),
-    step("Guidance", element("p", "prose", guidance.trim() || "None is linked.")),
+    step("Guidance", prose("p", "guidance", unwrapped || "None is linked.")),
     step(
       "Rule",
       element("p", "", element("code", "", rule.id), ` is ${rule.severity} in ${rule.mind}.`),
-      element("p", "", rule.summary),
+      prose("p", "", rule.summary),
     ),
   );
 }
@@ -163,6 +171,17 @@ function citation({ title, url }) {
   const link = element("a", "", title);
   link.href = link.title = url;
   return link;
+}
+
+/**
+ * Sets what stands between backticks as code. No other Markdown is read.
+ * @param {keyof HTMLElementTagNameMap} tag
+ * @param {string} className
+ * @param {string} text
+ */
+function prose(tag, className, text) {
+  const parts = text.split(/`([^`\n]+)`/);
+  return element(tag, className, ...parts.map((part, index) => (index % 2 ? element("code", "", part) : part)));
 }
 
 /**

@@ -58,6 +58,22 @@ impl Display for Text<'_> {
     }
 }
 
+/// [`Text`], with what stands between backticks set as code.
+struct Prose<'a>(&'a str);
+
+impl Display for Prose<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rest = self.0;
+        while let Some((before, after)) = rest.split_once('`')
+            && let Some((code, after)) = after.split_once('`')
+        {
+            write!(f, "{}<code>{}</code>", Text(before), Text(code))?;
+            rest = after;
+        }
+        Text(rest).fmt(f)
+    }
+}
+
 /// What `findings.js` reads.
 #[derive(Serialize)]
 struct Data<'a> {

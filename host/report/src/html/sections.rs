@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use lmp_evidence::{Assurance, CheckStatus, Evidence, State};
 
-use super::Text;
+use super::{Prose, Text};
 use crate::wording::{self, count, number};
 
 pub(super) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
@@ -33,7 +33,7 @@ fn verdict(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
         State::Blocked => "Blocked",
     };
     writeln!(out, "<header class=\"{}\">\n<h1>{title}</h1>", evidence.state)?;
-    writeln!(out, "<p id=\"why\">{}</p>\n<ul class=\"chips\">", Text(&why(evidence)))?;
+    writeln!(out, "<p id=\"why\">{}</p>\n<ul class=\"chips\">", Prose(&why(evidence)))?;
     for caveat in wording::caveats(evidence) {
         writeln!(out, "<li class=\"caution\">{}", Text(&caveat))?;
     }
@@ -43,7 +43,7 @@ fn verdict(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
     };
     writeln!(out, "<li>{assurance}\n<li>{}\n</ul>", Text(&wording::subject(evidence)))?;
     for note in &evidence.notes {
-        writeln!(out, "<p class=\"quiet\">{}</p>", Text(note))?;
+        writeln!(out, "<p class=\"quiet\">{}</p>", Prose(note))?;
     }
     writeln!(out, "</header>")
 }
@@ -92,7 +92,7 @@ fn list(
     }
     writeln!(out, "<section id=\"{id}\">\n<h2>{title}</h2>\n<ul>")?;
     for item in items {
-        writeln!(out, "<li>{}", Text(&item))?;
+        writeln!(out, "<li>{}", Prose(&item))?;
     }
     writeln!(out, "</ul>\n</section>")
 }

@@ -1,0 +1,192 @@
+//! The release archive, and the recipes of docs/ci.md, run as they are written.
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use lmp_tests::{Project, Run, binary, repository, tool};
+use serde_json::json;
+
+/// The release archive of the binaries under test, and its checksum.
+fn release() -> &'static (PathBuf, String) {
+    static RELEASE: OnceLock<(PathBuf, String)> = OnceLock::new();
+    RELEASE.get_or_init(|| {
+        let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release");
+        let mut release = std::process::Command::new(repository().join(".ci/release"));
+        release.arg("--out").arg(&out).arg("--binaries").arg(binary("lmp").parent().unwrap());
+        let archive = PathBuf::from(Run::of(&mut release).exits(0).stdout.trim_end());
+        let sums = fs::read_to_string(out.join("SHA256SUMS")).unwrap();
+        let (sum, name) = sums.trim_end().split_once("  ").unwrap();
+        assert_eq!(out.join(name), archive);
+        (archive, sum.to_owned())
+    })
+}
+
+#[test]
+fn the_archive_has_working_binaries_completions_and_a_manual() {
+    let (project, (archive, _)) = (Project::empty(), release());
+    Run::of(project.command("tar").arg("-xzf").arg(archive).current_dir(project.outside("")))
+        .exits(0);
+    let name = archive.file_name().unwrap().to_str().unwrap().strip_suffix(".tar.gz").unwrap();
+    assert!(name.starts_with(concat!("lmp-", env!("CARGO_PKG_VERSION"), "-")));
+    let folder = project.outside(name);
+
+    project.write("run.js", "eval(s);\n");
+    Run::of(project.command(folder.join("lmp")).arg("evaluate")).exits(1).says("security.eval");
+    Run::of(project.command(folder.join("lmp-mcp")).arg("--version")).exits(0);
+    let complete = "source \"$0\"; COMP_WORDS=(lmp eval); COMP_CWORD=1; _lmp lmp eval lmp; echo \"${COMPREPLY[@]}\"";
+    Run::of(
+        project.command("bash").args(["-c", complete]).arg(folder.join("completions/lmp.bash")),
+    )
+    .says("evaluate\n");
+    let contents = [
+        ("completions/_lmp", "#compdef lmp"),
+        ("completions/lmp.fish", "run-checks"),
+        ("man/man1/lmp.1", "evaluate"),
+        ("man/man1/lmp-evaluate.1", r"run\-checks"),
+        ("LICENSE-MIT", "the LMP authors"),
+        ("LICENSE-APACHE", "Apache License"),
+        ("LICENSE-THIRD-PARTY", "==== wasmtime v"),
+    ];
+    for (file, text) in contents {
+        assert!(fs::read_to_string(folder.join(file)).unwrap().contains(text), "{file}");
+    }
+}
+
+#[test]
+fn actionlint_accepts_the_workflow() {
+    let Some(actionlint) = tool("actionlint") else { return };
+    Run::of(
+        Project::empty()
+            .command(actionlint)
+            .arg(repository().join("docs/recipes/github-actions.yml")),
+    )
+    .exits(0);
+}
+
+/// A repository whose `origin/main` has a policy, checked out on the branch of a pull request.
+struct PullRequest {
+    project: Project,
+    python: PathBuf,
+    attester: String,
+}
+
+impl PullRequest {
+    fn open() -> Option<Self> {
+        let (python, _) = (tool("venv/bin/python")?, tool("curl")?);
+        let project = Project::repository();
+        let key = project.outside("ci").to_str().unwrap().to_owned();
+        project.lmp(&["init"]).exits(0);
+        project.lmp(&["key", "generate", "--out", &key]).exits(0);
+        project.lmp(&["trust", "add", &format!("{key}.pub"), "--role", "attester"]).exits(0);
+        project.write("old.js", "eval(old);\n").commit("Adopt LMP");
+        project.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+        project.git(&["checkout", "--quiet", "--detach"]);
+        Some(Self { project, python, attester: fs::read_to_string(key).unwrap() })
+    }
+
+    /// The job, and the folder that it would upload.
+    fn run_workflow(&self, secret: &str, checksum: &str) -> (Run, PathBuf) {
+        let temp = tempfile::tempdir_in(self.project.outside("")).unwrap().keep();
+        let values = json!({
+            "LMP_ARCHIVE_URL": format!("file://{}", release().0.display()),
+            "LMP_ARCHIVE_SHA256": checksum,
+            "github.base_ref": "main",
+            "runner.temp": temp,
+            "secrets.LMP_ATTESTER_KEY": secret,
+        });
+        let mut runner = self.project.command(&self.python);
+        runner.args(
+            ["tests/peers/workflow.py", "docs/recipes/github-actions.yml"]
+                .map(|path| repository().join(path)),
+        );
+        (Run::of(runner.arg(values.to_string())), temp.join("evidence"))
+    }
+}
+
+#[test]
+fn the_workflow_gates_a_pull_request_and_leaves_signed_evidence() {
+    let Some(request) = PullRequest::open() else { return };
+    let (project, checksum) = (&request.project, &release().1);
+    project.write("new.js", "eval(code);\n").commit("Run code");
+    project.git(&["tag", "origin/main"]);
+    let (job, uploaded) = request.run_workflow(&request.attester, checksum);
+    assert!(!job.exits(1).says("::error file=new.js,line=1").stdout.contains("old.js"));
+    assert!(fs::read_to_string(uploaded.join("report.html")).unwrap().contains("Needs revision"));
+
+    let files = fs::read_dir(uploaded).unwrap().map(|entry| entry.unwrap().path());
+    let runs = Vec::from_iter(
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "json")),
+    );
+    let [evidence] = &runs[..] else { panic!("{runs:?}") };
+    let attester = fs::read_to_string(project.outside("ci.pub")).unwrap();
+    let attester = attester.split_whitespace().nth(1).unwrap();
+    project
+        .lmp(&["evidence", "verify", "--json", evidence.to_str().unwrap()])
+        .exits(0)
+        .says(attester);
+    project.lmp(&["evidence", "replay", evidence.to_str().unwrap()]).exits(0);
+
+    // A fork's pull request gets no secrets, and is gated all the same.
+    project.write("new.js", "JSON.parse(code);\n").commit("Parse it instead");
+    request.run_workflow("", checksum).0.exits(0).says("pass: ");
+}
+
+#[test]
+fn the_workflow_refuses_a_loosened_policy_and_another_archive() {
+    let Some(request) = PullRequest::open() else { return };
+    let project = &request.project;
+    let policy = project.read(".lending-mind/config.toml");
+    project.write(
+        ".lending-mind/config.toml",
+        format!(
+            "{policy}\n[[overrides]]\npaths = [\"*\"]\nrules = {{ \"security.eval\" = \"off\" }}\n"
+        ),
+    );
+    project.write("new.js", "eval(code);\n").commit("Allow eval");
+    request
+        .run_workflow(&request.attester, &release().1)
+        .0
+        .exits(3)
+        .says("::error ")
+        .says("blocked");
+
+    let (job, uploaded) = request.run_workflow(&request.attester, &"0".repeat(64));
+    job.exits(1).says("FAILED");
+    assert!(!uploaded.exists());
+}
+
+#[test]
+fn pre_commit_stops_a_commit_that_adds_a_required_finding() {
+    let Some(pre_commit) = tool("pre-commit") else { return };
+    let project = Project::repository();
+    project.lmp(&["init"]).exits(0);
+    project.write(
+        ".pre-commit-config.yaml",
+        fs::read(repository().join("docs/recipes/pre-commit.yml")).unwrap(),
+    );
+    project.write("old.js", "eval(old);\n").commit("Adopt LMP");
+    let inherited = env::var_os("PATH").unwrap();
+    let path = env::join_paths(
+        [binary("lmp").parent().unwrap().into()].into_iter().chain(env::split_paths(&inherited)),
+    )
+    .unwrap();
+    let run = |program: &Path, args: &[&str]| {
+        Run::of(
+            project
+                .command(program)
+                .args(args)
+                .env("PATH", &path)
+                .env("PRE_COMMIT_HOME", project.outside("pre-commit")),
+        )
+    };
+    run(&pre_commit, &["install"]).exits(0);
+
+    let commit = |source: &str| {
+        project.write("new.js", source).git(&["add", "new.js"]);
+        run(Path::new("git"), &["commit", "--message", "Add new.js"])
+    };
+    commit("eval(code);\n").exits(1).says("security.eval");
+    commit("JSON.parse(code);\n").exits(0).says("Passed");
+}
