@@ -154,12 +154,10 @@ impl<'a> Client<'a> {
                     (self.complaint(url, response, token), wait)
                 }
                 (Ok(response), _) => return Ok(response),
-                (Err(error), wait) => match (&error, wait) {
-                    (ureq::Error::Io(_) | ureq::Error::ConnectionFailed, Some(wait)) => {
-                        (failure(shown(url), &error, token), wait)
-                    }
-                    _ => return Err(failure(shown(url), &error, token)),
-                },
+                (Err(error), Some(wait)) if lost_connection(&error) => {
+                    (failure(shown(url), &error, token), wait)
+                }
+                (Err(error), _) => return Err(failure(shown(url), &error, token)),
             };
             self.report(Progress::Retrying { cause: &cause, wait });
             std::thread::sleep(wait);
@@ -302,6 +300,14 @@ fn header<'r>(response: &'r Response, name: &str) -> Option<&'r str> {
 
 fn may_pass(status: u16) -> bool {
     matches!(status, 408 | 429 | 500 | 502 | 503 | 504)
+}
+
+/// A bad certificate arrives as invalid data, and would be as bad the next time.
+fn lost_connection(error: &ureq::Error) -> bool {
+    match error {
+        ureq::Error::Io(error) => error.kind() != io::ErrorKind::InvalidData,
+        other => matches!(other, ureq::Error::ConnectionFailed),
+    }
 }
 
 fn shown(url: &Url) -> String {

@@ -1,0 +1,9 @@
+//! Shipping a Mind by CID: with a real Kubo, with gateways that lie, and with a stand-in for Pinata.
+//! Every server here is started by the test, on loopback.
+
+mod gateways;
+mod installing;
+mod kubo;
+mod packages;
+mod pinata;
+mod server;
