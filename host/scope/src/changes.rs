@@ -16,6 +16,7 @@ pub struct Change {
 /// The files that differ between two snapshots, with renames paired, sorted by path.
 ///
 /// A file that cannot be read counts as changed, so that whoever reads it next meets the error.
+/// A base version that the clone lacks is an error: without it, a removed test would go unseen.
 pub fn changes(base: &Snapshot, head: &Snapshot) -> Result<Vec<Change>, ScopeError> {
     // The head goes first: it reads the index, from which a commit's listing is mostly copied.
     let after = head.entries()?;
@@ -29,6 +30,14 @@ pub fn changes(base: &Snapshot, head: &Snapshot) -> Result<Vec<Change>, ScopeErr
         .map(|(old, new)| (Some(old), Some(new)));
     let mut pairs: Vec<_> = modified.collect();
     pairs.extend(renames::pair(&sides, &deleted, &added));
+    for pair in &pairs {
+        match pair {
+            // Git fetches neither side of a file that only moved or changed its mode.
+            (Some(old), Some(new)) if old.known_id() == new.known_id() => {}
+            (Some(old), _) => base.require(old)?,
+            (None, _) => {}
+        }
+    }
     let mut changes: Vec<_> = pairs
         .into_iter()
         .map(|(old, new)| Change { base: old.cloned(), head: new.cloned() })

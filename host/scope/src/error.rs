@@ -39,8 +39,11 @@ pub enum ScopeError {
     #[error("{one} and {other} share no history; choose a base that this branch forked from")]
     UnrelatedHistory { one: String, other: String },
 
-    #[error("{what} is not in this clone; {cure}")]
-    MissingObject { what: String, cure: &'static str },
+    #[error(
+        "this partial clone lacks a version of {path}, and LMP never fetches; run \
+         `git diff --stat {commit}`, which fetches what differs, or clone without --filter"
+    )]
+    NotFetched { path: String, commit: String },
 
     #[error("{path} has an unresolved merge conflict; resolve it and `git add` it")]
     Conflict { path: String },

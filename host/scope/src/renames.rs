@@ -15,8 +15,8 @@ use crate::{Entry, EntryKind, Snapshot, limits};
 
 /// Hashes kept for each file. The estimate's standard error is then about three points.
 const SAMPLE_SIZE: usize = 256;
-/// Shared runs per thousand of all runs. Two files of one size reach it when half of each is shared.
-const LEAST_SCORE: usize = 333;
+/// Shared runs per thousand of all runs. Two files of one size must share over half of theirs.
+const LEAST_SCORE: usize = 334;
 /// A run in more files than this, such as one from a licence header, suggests none of them.
 const COMMON_RUN: usize = 64;
 /// Deleted files that are scored against each added one.

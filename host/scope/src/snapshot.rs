@@ -117,12 +117,12 @@ impl Snapshot {
     /// sorted and exactly as stored. Ignore rules do not apply. If the folder is itself a link or
     /// a file, it is the one irregular entry, with an empty path.
     pub fn policy_files(&self) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
-        policy::read_all(self)
+        policy::read_all(self).map_err(|error| self.with_origin(error))
     }
 
     /// One regular file of the policy folder, such as `config.toml`, without reading the rest.
     pub fn policy_file(&self, name: &str) -> Result<Option<Vec<u8>>, ScopeError> {
-        policy::read_one(self, name)
+        policy::read_one(self, name).map_err(|error| self.with_origin(error))
     }
 
     /// Whether Git's records show, without reading a file, that both policy folders hold the same.
@@ -151,7 +151,9 @@ impl Snapshot {
             }
             Origin::WorkingTree(tree) => tree.list(selection)?,
             Origin::Index(git) => git.staged()?.list(selection)?,
-            Origin::Commit(git, commit) => git.list_commit(commit, selection)?,
+            Origin::Commit(git, commit) => {
+                git.list_commit(commit, selection).map_err(|error| self.with_origin(error))?
+            }
         };
         if entries.len() > limits::MAX_FILES {
             return Err(ScopeError::TooManyFiles);
@@ -189,6 +191,16 @@ impl Snapshot {
         })
     }
 
+    /// Fails if the entry's bytes should be in the repository and are not.
+    pub(crate) fn require(&self, entry: &Entry) -> Result<(), ScopeError> {
+        match (self.repository(), &entry.source, entry.kind) {
+            (Some(git), Source::Object(id), EntryKind::File) => {
+                git.require(entry.path.as_str(), *id).map_err(|error| self.with_origin(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn repository(&self) -> Option<&Repository> {
         match &self.0.origin {
             Origin::Memory(_) => None,
@@ -199,6 +211,16 @@ impl Snapshot {
 
     fn new(origin: Origin) -> Self {
         Self(Arc::new(Inner { origin, entries: OnceLock::new(), lookups: AtomicUsize::new(0) }))
+    }
+
+    /// Names this snapshot's commit as the one to fetch from.
+    fn with_origin(&self, mut error: ScopeError) -> ScopeError {
+        if let (ScopeError::NotFetched { commit, .. }, Origin::Commit(_, id)) =
+            (&mut error, &self.0.origin)
+        {
+            *commit = id.to_string();
+        }
+        error
     }
 
     fn prefers_single_lookup(&self) -> bool {

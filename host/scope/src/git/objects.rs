@@ -39,17 +39,16 @@ impl Repository {
         })
     }
 
+    /// Fails unless the repository has this version of a file.
+    pub(crate) fn require(&self, path: &str, id: ObjectId) -> Result<(), ScopeError> {
+        self.with(|repo| repo.has_object(id).then_some(()).ok_or_else(|| self.missing(path, id)))
+    }
+
     fn missing(&self, path: &str, id: ObjectId) -> ScopeError {
         let path = if path.is_empty() { "the top folder" } else { path };
-        ScopeError::MissingObject {
-            what: format!("a version of {path} (object {id})"),
-            cure: match self.settings().partial {
-                true => {
-                    "LMP never fetches, and this is a partial clone: run `git diff BASE` once, \
-                     which fetches what differs, or clone without --filter"
-                }
-                false => "check the repository with `git fsck`, or clone it again",
-            },
+        match self.settings().partial {
+            true => ScopeError::NotFetched { path: path.to_owned(), commit: "HEAD".to_owned() },
+            false => ScopeError::git(format!("read {path}"), format!("object {id} is missing")),
         }
     }
 }

@@ -61,9 +61,7 @@ impl WorkingTree {
         let staged = match entry.source {
             Source::Object(id) | Source::Sparse(id) => {
                 return match git.content(&entry.path, id, max_bytes) {
-                    Err(ReadError::Git(ScopeError::MissingObject { .. }))
-                        if git.settings().partial =>
-                    {
+                    Err(ReadError::Git(ScopeError::NotFetched { .. })) => {
                         Err(ReadError::Skipped(SkipReason::NotFetched))
                     }
                     other => other,

@@ -23,18 +23,8 @@ fn before_the_first_commit_everything_is_added() {
 
 #[test]
 fn a_subfolder_sees_only_itself_under_the_ignore_rules_above_it() {
-    let repo = Repo::with(&[
-        (".gitignore", "/api/gen\n*.log"),
-        ("api/a.js", "a"),
-        ("b.js", "b"),
-    ]);
-    for path in [
-        "api/a.js",
-        "api/gen/x.js",
-        "api/x.log",
-        "api/new.js",
-        "b.js",
-    ] {
+    let repo = Repo::with(&[(".gitignore", "/api/gen\n*.log"), ("api/a.js", "a"), ("b.js", "b")]);
+    for path in ["api/a.js", "api/gen/x.js", "api/x.log", "api/new.js", "b.js"] {
         repo.write(path, "edited");
     }
     assert_eq!(repo.inside("api").changed(), ["M a.js", "A new.js"]);
@@ -56,14 +46,7 @@ fn a_linked_worktree_has_its_own_head_and_index() {
         let repo = Repo::init(&[flags]);
         repo.commit(&[("a.js", "a")]);
         let linked = repo.sibling("linked");
-        repo.git(&[
-            "worktree",
-            "add",
-            "-q",
-            "-b",
-            "topic",
-            linked.dir.to_str().unwrap(),
-        ]);
+        repo.git(&["worktree", "add", "-q", "-b", "topic", linked.dir.to_str().unwrap()]);
         linked.commit(&[("b.js", "b")]);
         linked.write("b.js", "edited");
         assert_eq!(linked.changed(), ["M b.js"], "{flags}");
@@ -71,10 +54,7 @@ fn a_linked_worktree_has_its_own_head_and_index() {
         let git = linked.repository();
         assert_eq!(git.current_branch().as_deref(), Some("topic"));
         assert_eq!(git.resolve("main").ok(), repo.repository().head().unwrap());
-        assert_eq!(
-            git.hooks_dir().unwrap(),
-            repo.repository().git_dir().join("hooks")
-        );
+        assert_eq!(git.hooks_dir().unwrap(), repo.repository().git_dir().join("hooks"));
     }
 }
 
@@ -99,33 +79,17 @@ fn every_storage_format_is_read() {
         let git = repo.repository();
         let first = repo.git(&["rev-parse", "HEAD~1"]);
         for revision in ["v1", "main~1", "HEAD^", "@~", &first[..10], &first] {
-            assert_eq!(
-                git.resolve(revision).unwrap().to_string(),
-                first,
-                "{flags} {revision}"
-            );
+            assert_eq!(git.resolve(revision).unwrap().to_string(), first, "{flags} {revision}");
         }
         assert!(git.resolve(&format!("9{}", "long".repeat(30))).is_ok());
-        assert!(matches!(
-            git.resolve("gone"),
-            Err(ScopeError::UnknownRevision { .. })
-        ));
+        assert!(matches!(git.resolve("gone"), Err(ScopeError::UnknownRevision { .. })));
     }
 }
 
 /// Reftable came with Git 2.45.
 fn formats() -> Vec<&'static str> {
-    let all = [
-        "--object-format=sha1",
-        "--object-format=sha256",
-        "--ref-format=reftable",
-    ];
-    let known = |flag: &&str| {
-        Repo::plain_folder()
-            .try_git(&["init", flag])
-            .status
-            .success()
-    };
+    let all = ["--object-format=sha1", "--object-format=sha256", "--ref-format=reftable"];
+    let known = |flag: &&str| Repo::plain_folder().try_git(&["init", flag]).status.success();
     all.into_iter().filter(known).collect()
 }
 
@@ -157,10 +121,7 @@ fn a_partial_clone_names_what_it_lacks_and_fetches_nothing() {
 
     assert_eq!(clone.changed(), NOTHING);
     let outside = clone.read("api/a.js");
-    assert!(matches!(
-        outside,
-        Err(ReadError::Skipped(SkipReason::NotFetched))
-    ));
+    assert!(matches!(outside, Err(ReadError::Skipped(SkipReason::NotFetched))));
     let git = clone.repository();
     let older = read(&git.commit(&git.resolve("HEAD~1").unwrap()), "top.js");
     assert!(older.unwrap_err().to_string().contains("partial clone"));
@@ -190,25 +151,17 @@ fn a_damaged_repository_is_an_error() {
         (".git/HEAD", ""),
         (".git/refs/heads/main", ""),
         (".git/refs/heads/main", "nonsense\n"),
-        (
-            ".git/refs/heads/main",
-            "1111111111111111111111111111111111111111\n",
-        ),
+        (".git/refs/heads/main", "1111111111111111111111111111111111111111\n"),
         (".git/config", "[core"),
         (".git/config", "[core]\nrepositoryformatversion = 9\n"),
-        (
-            ".git/config",
-            "[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = new\n",
-        ),
+        (".git/config", "[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = new\n"),
         (".git/index", "DIRC"),
         (".git/index", ""),
     ];
     for (file, text) in damage {
         let repo = Repo::with(&[("a.js", "a")]);
         repo.write(file, text);
-        let message = head(&repo)
-            .expect_err(&format!("{file} = {text:?}"))
-            .to_string();
+        let message = head(&repo).expect_err(&format!("{file} = {text:?}")).to_string();
         assert!(!message.contains(repo.dir.to_str().unwrap()), "{message}");
     }
     let orphan = Repo::plain_folder();
@@ -218,17 +171,11 @@ fn a_damaged_repository_is_an_error() {
 
 #[test]
 fn a_truncated_reftable_is_an_error() {
-    for flags in formats()
-        .into_iter()
-        .filter(|flags| flags.contains("reftable"))
-    {
+    for flags in formats().into_iter().filter(|flags| flags.contains("reftable")) {
         let repo = Repo::init(&[flags]);
         repo.commit(&[("a.js", "a")]);
         let tables = fs::read_to_string(repo.dir.join(".git/reftable/tables.list")).unwrap();
-        let table = repo
-            .dir
-            .join(".git/reftable")
-            .join(tables.lines().last().unwrap());
+        let table = repo.dir.join(".git/reftable").join(tables.lines().last().unwrap());
         let whole = fs::read(&table).unwrap();
         fs::remove_file(&table).unwrap();
         for length in (0..whole.len()).step_by(7) {
@@ -242,13 +189,7 @@ fn a_truncated_reftable_is_an_error() {
 fn submodules_and_nested_repositories_are_listed_and_not_entered() {
     let repo = Repo::with(&[("a.js", "a")]);
     let library = Repo::with(&[("lib.js", "lib")]);
-    repo.git(&[
-        "submodule",
-        "add",
-        "-q",
-        library.dir.to_str().unwrap(),
-        "lib",
-    ]);
+    repo.git(&["submodule", "add", "-q", library.dir.to_str().unwrap(), "lib"]);
     repo.commit(&[]);
     assert_eq!(repo.changed(), NOTHING);
 
@@ -257,11 +198,7 @@ fn submodules_and_nested_repositories_are_listed_and_not_entered() {
     repo.write("nested/x.js", "x");
     repo.write("disguised/.git/HEAD", "");
     repo.write("disguised/x.js", "x");
-    let expected = [
-        "A disguised/x.js",
-        "M lib (Submodule)",
-        "A nested (NestedRepository)",
-    ];
+    let expected = ["A disguised/x.js", "M lib (Submodule)", "A nested (NestedRepository)"];
     assert_eq!(repo.changed(), expected);
     assert_eq!(repo.inside("lib").files(), ["lib.js"]);
 }
@@ -278,14 +215,7 @@ fn a_repository_made_around_tracked_files_does_not_hide_them() {
 fn outside_git_dotfiles_are_seen_and_ignore_files_obeyed() {
     let folder = Repo::plain_folder();
     folder.write(".gitignore", "build/\n");
-    for path in [
-        ".env",
-        "a.js",
-        "build/x.js",
-        ".lending-mind/x",
-        ".lmp_telemetry/x",
-        "r/b.js",
-    ] {
+    for path in [".env", "a.js", "build/x.js", ".lending-mind/x", ".lmp_telemetry/x", "r/b.js"] {
         folder.write(path, "");
     }
     folder.git(&["init", "-q", "r"]);
@@ -294,14 +224,10 @@ fn outside_git_dotfiles_are_seen_and_ignore_files_obeyed() {
 
 #[test]
 fn policy_files_are_raw_and_disregard_ignore_rules() {
-    let repo = Repo::with(&[
-        (".gitattributes", "* text"),
-        (".lending-mind/config.toml", "a\n"),
-    ]);
+    let repo = Repo::with(&[(".gitattributes", "* text"), (".lending-mind/config.toml", "a\n")]);
     let same = |repo: &Repo| {
         let base = head_of(&repo.repository());
-        base.has_same_policy_files(&repo.repository().index())
-            .unwrap()
+        base.has_same_policy_files(&repo.repository().index()).unwrap()
     };
     assert!(same(&repo));
     repo.write(".gitignore", "*.wasm");

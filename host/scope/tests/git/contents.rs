@@ -74,16 +74,11 @@ fn an_edit_in_the_instant_of_staging_is_seen() {
 
 #[test]
 fn line_ends_are_converted_as_git_would() {
-    for (attributes, auto) in [
-        ("* eol=crlf", "false"),
-        ("* text=auto eol=crlf", "false"),
-        ("", "true"),
-    ] {
-        let repo = Repo::with(&[
-            ("a.js", "1\n2\n"),
-            ("d/b.js", "1\n"),
-            (".gitattributes", attributes),
-        ]);
+    for (attributes, auto) in
+        [("* eol=crlf", "false"), ("* text=auto eol=crlf", "false"), ("", "true")]
+    {
+        let repo =
+            Repo::with(&[("a.js", "1\n2\n"), ("d/b.js", "1\n"), (".gitattributes", attributes)]);
         repo.git(&["config", "core.autocrlf", auto]);
         repo.write("a.js", "1\r\nedited\r\n");
         repo.write("d/b.js", "1\r\n");
@@ -108,11 +103,7 @@ fn filters_never_run_and_hide_only_what_they_replaced() {
     let hash = "0".repeat(64);
     let pointer =
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{hash}\nsize 9\n");
-    let repo = Repo::with(&[
-        ("big.json", &pointer),
-        ("code.js", "a"),
-        ("secret.js", "\0CIPHER"),
-    ]);
+    let repo = Repo::with(&[("big.json", &pointer), ("code.js", "a"), ("secret.js", "\0CIPHER")]);
     repo.write(".gitattributes", "*.json filter=tool\n*.js filter=tool\n");
     for key in ["filter.tool.clean", "filter.tool.smudge", "core.fsmonitor"] {
         repo.git(&["config", key, "touch ran"]);
@@ -121,17 +112,11 @@ fn filters_never_run_and_hide_only_what_they_replaced() {
         repo.write(path, "real text");
     }
 
-    assert_eq!(
-        repo.changed(),
-        ["A .gitattributes", "M big.json", "M code.js", "M secret.js"]
-    );
+    assert_eq!(repo.changed(), ["A .gitattributes", "M big.json", "M code.js", "M secret.js"]);
     for snapshot in [repo.working_tree(), head_of(&repo.repository())] {
         for path in ["big.json", "secret.js"] {
             let skipped = read(&snapshot, path);
-            assert!(
-                matches!(skipped, Err(ReadError::Skipped(SkipReason::Filtered))),
-                "{path}"
-            );
+            assert!(matches!(skipped, Err(ReadError::Skipped(SkipReason::Filtered))), "{path}");
         }
         assert!(read(&snapshot, "code.js").is_ok());
     }
@@ -148,10 +133,7 @@ fn a_conflict_is_a_changed_file_on_disk_and_an_error_in_the_index() {
     repo.try_git(&["merge", "topic"]);
     let git = repo.repository();
     assert_eq!(repo.changed(), ["M a.js"]);
-    assert!(matches!(
-        git.index().entries(),
-        Err(ScopeError::Conflict { .. })
-    ));
+    assert!(matches!(git.index().entries(), Err(ScopeError::Conflict { .. })));
     assert_eq!(git.merge_heads().unwrap(), [git.resolve("topic").unwrap()]);
 }
 
@@ -170,10 +152,7 @@ fn size_is_checked_before_reading() {
     let repo = Repo::with(&[("a.js", "12345")]);
     for snapshot in [repo.working_tree(), repo.repository().index()] {
         let entry = snapshot.get("a.js").unwrap().unwrap();
-        assert!(matches!(
-            snapshot.read(&entry, 4),
-            Err(ReadError::TooLarge(5))
-        ));
+        assert!(matches!(snapshot.read(&entry, 4), Err(ReadError::TooLarge(5))));
         assert_eq!(snapshot.read(&entry, 5).unwrap(), b"12345");
     }
 }
@@ -181,14 +160,8 @@ fn size_is_checked_before_reading() {
 #[test]
 fn endless_nesting_is_refused() {
     let folder = Repo::plain_folder();
-    folder.write(
-        &("d/".repeat(lmp_scope::limits::MAX_DEPTH + 1) + "a.js"),
-        "",
-    );
-    assert!(matches!(
-        folder.working_tree().entries(),
-        Err(ScopeError::TooDeep { .. })
-    ));
+    folder.write(&("d/".repeat(lmp_scope::limits::MAX_DEPTH + 1) + "a.js"), "");
+    assert!(matches!(folder.working_tree().entries(), Err(ScopeError::TooDeep { .. })));
     let deepest = "d/".repeat(lmp_scope::limits::MAX_DEPTH) + "a.js";
     assert_eq!(folder.inside("d").files(), [deepest]);
 }
@@ -226,11 +199,7 @@ mod unix {
             "D src/a.js",
         ];
         assert_eq!(repo.changed(), expected);
-        assert!(
-            listed
-                .iter()
-                .all(|replaced| tree.read(replaced, 99).is_err())
-        );
+        assert!(listed.iter().all(|replaced| tree.read(replaced, 99).is_err()));
     }
 
     #[test]

@@ -30,20 +30,11 @@ fn the_merge_base_is_the_fork() {
 #[test]
 fn the_fetch_named_for_a_shallow_clone_cures_it() {
     let clone = forked().clone_with(&["--depth=1"]);
-    let message = clone
-        .repository()
-        .resolve("origin/main")
-        .unwrap_err()
-        .to_string();
-    let cure = message
-        .split('`')
-        .find(|part| part.starts_with("git fetch"));
+    let message = clone.repository().resolve("origin/main").unwrap_err().to_string();
+    let cure = message.split('`').find(|part| part.starts_with("git fetch"));
     clone.git(&cure.unwrap().split(' ').skip(1).collect::<Vec<_>>());
     let git = clone.repository();
-    let (head, base) = (
-        git.resolve("HEAD").unwrap(),
-        git.resolve("origin/main").unwrap(),
-    );
+    let (head, base) = (git.resolve("HEAD").unwrap(), git.resolve("origin/main").unwrap());
     assert!(git.merge_base(&head, &base).is_ok());
 }
 
@@ -52,24 +43,15 @@ fn shallow_and_unrelated_histories_are_told_apart() {
     let origin = forked();
     let clone = origin.clone_with(&["--depth=1", "--no-single-branch"]);
     let git = clone.repository();
-    let (head, base) = (
-        git.resolve("HEAD").unwrap(),
-        git.resolve("origin/main").unwrap(),
-    );
-    assert!(matches!(
-        git.merge_base(&head, &base),
-        Err(ScopeError::ShallowHistory { .. })
-    ));
+    let (head, base) = (git.resolve("HEAD").unwrap(), git.resolve("origin/main").unwrap());
+    assert!(matches!(git.merge_base(&head, &base), Err(ScopeError::ShallowHistory { .. })));
     assert_eq!(git.parents(&head).unwrap(), []);
 
     origin.git(&["switch", "-q", "--orphan", "other"]);
     origin.commit(&[("other", "")]);
     let git = origin.repository();
     let (head, base) = (git.resolve("HEAD").unwrap(), git.resolve("main").unwrap());
-    assert!(matches!(
-        git.merge_base(&head, &base),
-        Err(ScopeError::UnrelatedHistory { .. })
-    ));
+    assert!(matches!(git.merge_base(&head, &base), Err(ScopeError::UnrelatedHistory { .. })));
 }
 
 #[test]
@@ -83,30 +65,16 @@ fn nothing_can_pose_as_the_base() {
 
     clone.git(&["tag", "origin/main", "HEAD"]);
     let resolved = clone.repository().resolve("origin/main");
-    assert!(matches!(
-        resolved,
-        Err(ScopeError::AmbiguousRevision { .. })
-    ));
-    assert_eq!(
-        git.resolve("refs/remotes/origin/main").unwrap().to_string(),
-        main
-    );
+    assert!(matches!(resolved, Err(ScopeError::AmbiguousRevision { .. })));
+    assert_eq!(git.resolve("refs/remotes/origin/main").unwrap().to_string(), main);
 }
 
 #[test]
 fn nonsense_is_an_unknown_revision() {
     let repo = forked();
-    for revision in [
-        "",
-        "nope",
-        "main~9",
-        "main..topic",
-        "HEAD:a.js",
-        "HEAD^{tree}",
-        "-x",
-        "a b",
-        "../config",
-    ] {
+    for revision in
+        ["", "nope", "main~9", "main..topic", "HEAD:a.js", "HEAD^{tree}", "-x", "a b", "../config"]
+    {
         let resolved = repo.repository().resolve(revision);
         assert!(
             matches!(resolved, Err(ScopeError::UnknownRevision { .. })),
@@ -120,13 +88,7 @@ fn the_default_branch_is_the_remotes() {
     let origin = forked();
     assert_eq!(origin.repository().default_branch().unwrap(), None);
     let clone = origin.clone_with(&[]);
-    assert_eq!(
-        clone.repository().default_branch().unwrap().unwrap(),
-        "origin/topic"
-    );
+    assert_eq!(clone.repository().default_branch().unwrap().unwrap(), "origin/topic");
     clone.git(&["remote", "set-head", "origin", "--delete"]);
-    assert_eq!(
-        clone.repository().default_branch().unwrap().unwrap(),
-        "origin/main"
-    );
+    assert_eq!(clone.repository().default_branch().unwrap().unwrap(), "origin/main");
 }

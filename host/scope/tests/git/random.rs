@@ -30,22 +30,9 @@ const PATHS: &[&str] = &[
     "out/x.js",
     "sub/out/keep.js",
 ];
-const TEXTS: &[&str] = &[
-    "",
-    "one\n",
-    "two\n",
-    "one\r\n",
-    "one\r\ntwo\n",
-    "a\0b\r\n",
-    "one\ntwo\n",
-];
-const IGNORES: &[&str] = &[
-    "*.log\n",
-    "out/\n",
-    "/a\n!a.js\n",
-    "*\n!*/\n!*.js\n",
-    "out/*\n!keep.js\n",
-];
+const TEXTS: &[&str] = &["", "one\n", "two\n", "one\r\n", "one\r\ntwo\n", "a\0b\r\n", "one\ntwo\n"];
+const IGNORES: &[&str] =
+    &["*.log\n", "out/\n", "/a\n!a.js\n", "*\n!*/\n!*.js\n", "out/*\n!keep.js\n"];
 
 #[derive(Debug, Clone)]
 enum Step {
@@ -195,10 +182,7 @@ fn compare_with_git(repo: &Repo) {
     let workspace = Workspace::open(&repo.dir).unwrap();
     let git = workspace.git().unwrap();
     let head = git.head().unwrap().unwrap();
-    let fork = git.merge_base(
-        &git.resolve("main").unwrap(),
-        &git.resolve("topic").unwrap(),
-    );
+    let fork = git.merge_base(&git.resolve("main").unwrap(), &git.resolve("topic").unwrap());
     let fork = fork.unwrap();
     assert_eq!(head.to_string(), repo.git(&["rev-parse", "HEAD"]));
     assert!((repo.git(&["merge-base", "--all", "main", "topic"])).contains(&fork.to_string()));
@@ -211,21 +195,14 @@ fn compare_with_git(repo: &Repo) {
     let bases = [head, fork].map(|base| (git.commit(&base), base.to_string()));
     if repo.git(&["ls-files", "--unmerged"]).is_empty() {
         for (base, id) in &bases {
-            assert_eq!(
-                changed_paths(base, &git.index()),
-                staged_by_git(id),
-                "staged"
-            );
+            assert_eq!(changed_paths(base, &git.index()), staged_by_git(id), "staged");
         }
     } else {
         assert!(git.index().entries().is_err());
     }
 
     let working = workspace.working_tree().unwrap();
-    let singly: Vec<_> = PATHS
-        .iter()
-        .map(|path| working.get(path).unwrap())
-        .collect();
+    let singly: Vec<_> = PATHS.iter().map(|path| working.get(path).unwrap()).collect();
     let ours = (bases.each_ref()).map(|(base, _)| changed_paths(base, &working));
     for (path, found) in PATHS.iter().zip(singly) {
         assert_eq!(found, working.get(path).unwrap(), "{path} alone");
@@ -239,8 +216,6 @@ fn compare_with_git(repo: &Repo) {
 
 fn changed_paths(base: &Snapshot, head: &Snapshot) -> BTreeSet<String> {
     let sides = changes(base, head).unwrap().into_iter();
-    let entries = sides
-        .flat_map(|change| [change.base, change.head])
-        .flatten();
+    let entries = sides.flat_map(|change| [change.base, change.head]).flatten();
     entries.map(|entry| entry.path.to_string()).collect()
 }

@@ -40,31 +40,18 @@ impl Repo {
 
     /// A folder beside this repository, which need not exist yet.
     pub fn sibling(&self, name: &str) -> Self {
-        Self {
-            dir: self.scratch.path().join(name),
-            scratch: self.scratch.clone(),
-        }
+        Self { dir: self.scratch.path().join(name), scratch: self.scratch.clone() }
     }
 
     pub fn inside(&self, path: &str) -> Self {
-        Self {
-            dir: self.dir.join(path),
-            scratch: self.scratch.clone(),
-        }
+        Self { dir: self.dir.join(path), scratch: self.scratch.clone() }
     }
 
     pub fn clone_with(&self, flags: &[&str]) -> Self {
         let clone = self.sibling("clone");
         self.git(&["config", "uploadpack.allowFilter", "true"]);
         let from = format!("file://{}", self.dir.display());
-        self.git(
-            &[
-                &["clone", "-q"],
-                flags,
-                &[&from, clone.dir.to_str().unwrap()],
-            ]
-            .concat(),
-        );
+        self.git(&[&["clone", "-q"], flags, &[&from, clone.dir.to_str().unwrap()]].concat());
         clone.isolate();
         clone
     }
@@ -106,12 +93,7 @@ impl Repo {
             .env("GIT_CONFIG_GLOBAL", self.scratch.path().join("no-config"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
-            .args([
-                "-c",
-                "protocol.file.allow=always",
-                "-c",
-                "maintenance.auto=false",
-            ])
+            .args(["-c", "protocol.file.allow=always", "-c", "maintenance.auto=false"])
             .args(args)
             .output()
             .expect("git is installed")
@@ -121,9 +103,7 @@ impl Repo {
         let output = self.try_git(args);
         let complaint = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "git {args:?}: {complaint}");
-        String::from_utf8_lossy(&output.stdout)
-            .trim_end()
-            .to_owned()
+        String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
     }
 
     pub fn repository(&self) -> Repository {
