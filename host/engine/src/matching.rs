@@ -1,6 +1,6 @@
 //! Decides which findings a change introduces.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
 use lmp_evidence::{FindingStatus, Severity};
@@ -25,10 +25,10 @@ pub fn statuses(base: &[InFile<'_>], head: &[InFile<'_>]) -> Vec<FindingStatus> 
     twins.pair(|_| false, |(file, f)| (*file, f.fingerprint));
     twins.pair(|_| false, |(_, f)| f.movable);
 
-    let (before, after) = (comments_in_use(base), comments_in_use(head));
+    let (before, after) = (covered(base), covered(head));
     let status = |(&(file, finding), twin): (&InFile<'_>, Option<usize>)| {
         let suppressed = finding.allow.as_ref().is_some_and(|allow| {
-            let uses = |side: &Comments| side.get(&(file, allow.key)).map_or(0, HashSet::len);
+            let uses = |side: &Covered| side.get(&(file, allow.key)).copied();
             finding.severity == Severity::Advisory
                 || twin.is_some_and(|twin| base[twin].1.allow.is_some())
                 || uses(&after) <= uses(&before)
@@ -81,15 +81,16 @@ impl Twins<'_> {
     }
 }
 
-type Comments = HashMap<(usize, Key), HashSet<usize>>;
+type Covered = HashMap<(usize, Key), usize>;
 
-/// Only comments that suppress something: one planted earlier for later use is still new.
-fn comments_in_use(findings: &[InFile<'_>]) -> Comments {
-    let mut comments = Comments::new();
+/// How many findings each comment covers. An old comment may go on covering as many as it did, but
+/// cannot be stretched over more, nor planted in one change for use in the next.
+fn covered(findings: &[InFile<'_>]) -> Covered {
+    let mut covered = Covered::new();
     for (file, finding) in findings {
         if let Some(allow) = &finding.allow {
-            comments.entry((*file, allow.key)).or_default().insert(allow.index);
+            *covered.entry((*file, allow.key)).or_default() += 1;
         }
     }
-    comments
+    covered
 }

@@ -5,7 +5,8 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 
 use lmp_evidence::{
-    Evidence, FileRecord, Finding, Mode, ProblemKind, ScopeKind, Setting, SignatureStatus, State,
+    Evidence, FileRecord, Finding, Mode, ProblemKind, ScopeKind, Setting, SignatureStatus, Skip,
+    State,
 };
 use serde::Serialize;
 
@@ -84,6 +85,11 @@ impl Engine {
         };
         let again = self.run(&request(recorded, from), &pins, observer)?;
         replay.differences = differences(recorded, &again);
+        let (claimed, found) = (&recorded.workspace, &again.workspace);
+        if from.revision.is_some() && !claimed.dirty && claimed.revision != found.revision {
+            let (claimed, found) = (list(claimed.revision.clone()), list(found.revision.clone()));
+            replay.differences.push(format!("revision: recorded {claimed}, now {found}"));
+        }
         let unreachable =
             again.errors.iter().any(|e| e.kind == ProblemKind::Git && !recorded.errors.contains(e));
         replay.outcome = match (unreachable, replay.differences.is_empty()) {
@@ -175,15 +181,12 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
     let edit = |evidence: &Evidence| {
         list(evidence.policy_change.iter().map(|edit| format!("{} to {}", edit.from, edit.to)))
     };
-    let failures = |evidence: &Evidence| {
-        (evidence.errors.len()
-            + evidence.skipped_checks.iter().filter(|skip| skip.rule_id.is_some()).count())
-        .to_string()
-    };
     compare("assurance", format!("{:?}", old.assurance), format!("{:?}", new.assurance));
     compare("commands", checks(old), checks(new));
     compare("edit of the policy", edit(old), edit(new));
-    compare("errors and failed rules", failures(old), failures(new));
+    compare("errors", old.errors.len().to_string(), new.errors.len().to_string());
+    let excluded = |evidence: &Evidence| evidence.summary.files_excluded.to_string();
+    compare("excluded files", excluded(old), excluded(new));
     compare("mode", old.mode.to_string(), new.mode.to_string());
     compare(
         "policy",
@@ -219,6 +222,17 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
             .collect()
     };
     lines.extend(unlike(reads(old), reads(new)));
+    let skips = |evidence: &Evidence| {
+        let parts = |skip: &Skip| {
+            list([&skip.rule_id, &skip.check, &skip.path].into_iter().flatten().cloned())
+        };
+        evidence
+            .skipped_checks
+            .iter()
+            .map(|skip| (format!("skip of {}", parts(skip)), ()))
+            .collect()
+    };
+    lines.extend(unlike(skips(old), skips(new)));
     let name = |f: &Finding| format!("finding {} at {}:{}:{}", f.rule_id, f.path, f.line, f.column);
     let findings = |evidence: &Evidence| {
         evidence

@@ -11,8 +11,7 @@ struct Compiled {
     languages: Vec<String>,
     paths: Option<GlobSet>,
     text: Option<AhoCorasick>,
-    /// None selects the root.
-    selector: Option<Selector>,
+    selector: Selector,
 }
 
 impl Triggers {
@@ -26,7 +25,7 @@ impl Triggers {
 
     /// Some trigger could fire on a file of this path and language that is only text.
     pub fn read_text(&self, path: &str, language: Language) -> bool {
-        self.0.iter().any(|trigger| trigger.selector.is_none() && trigger.covers(path, language))
+        self.0.iter().any(|trigger| trigger.is_of_root() && trigger.covers(path, language))
     }
 
     /// Fills `nodes`, in order. A file that has lost its tree is offered only to rules for any text.
@@ -37,10 +36,7 @@ impl Triggers {
             if trigger.text.as_ref().is_some_and(|text| !text.is_match(tree.source())) {
                 continue;
             }
-            match &trigger.selector {
-                Some(selector) => tree.select(selector, nodes),
-                None => nodes.push(0),
-            }
+            tree.select(&trigger.selector, nodes);
         }
         nodes.sort_unstable();
         nodes.dedup();
@@ -52,12 +48,11 @@ impl Compiled {
         let Trigger { languages, paths, text, kinds, classes, names, inside, .. } = trigger.clone();
         let Trigger { with_flags, without_flags, min_lines, min_inside, .. } = *trigger;
         let search = || AhoCorasick::builder().ascii_case_insensitive(true).build(&text);
-        let of_root = kinds.is_empty() && classes.is_empty();
         Ok(Self {
             languages,
             paths: (!paths.is_empty()).then(|| globs(&paths)).transpose()?,
             text: (!text.is_empty()).then(search).transpose().map_err(|error| error.to_string())?,
-            selector: (!of_root).then_some(Selector {
+            selector: Selector {
                 kinds,
                 classes,
                 names,
@@ -66,8 +61,12 @@ impl Compiled {
                 min_lines,
                 inside,
                 min_inside,
-            }),
+            },
         })
+    }
+
+    fn is_of_root(&self) -> bool {
+        self.selector.kinds.is_empty() && self.selector.classes.is_empty()
     }
 
     fn covers(&self, path: &str, language: Language) -> bool {
