@@ -2,6 +2,7 @@
 
 mod findings;
 pub mod mcp;
+pub mod team;
 mod project;
 mod rules;
 mod tools;

@@ -22,7 +22,12 @@ const GUARDS: [(&str, &str); 5] = [
     ),
     (".editorconfig", "# The project's settings do not apply to signed files.\nroot = true\n"),
     // Prettier reads only the ignore file of the folder that it runs in, but the nearest settings.
-    (".prettierrc", "{ \"requirePragma\": true }\n"),
+    (
+        ".prettierrc",
+        "# Prettier leaves alone what has no pragma. Its JSON parser never asks for one.\n\
+         requirePragma: true\n\
+         overrides: [{ files: \"*.json\", options: { parser: markdown } }]\n",
+    ),
 ];
 
 /// Writes the guards that `.lending-mind/` lacks, and returns their names. One that a person has

@@ -40,7 +40,7 @@ impl std::fmt::Display for Scope {
             false => f.write_str(&languages.join(", "))?,
         }
         for (word, patterns) in [("in", &self.include), ("except", &self.exclude)] {
-            if !patterns.is_empty() {
+            if !patterns.is_empty() && (word, patterns.as_slice()) != ("in", &["**".to_owned()]) {
                 write!(f, " {word} {}", patterns.as_slice().join(", "))?;
             }
         }

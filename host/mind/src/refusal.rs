@@ -135,11 +135,11 @@ impl Refusal {
                     "if you know whose key it is: lmp trust add \"{key}\" --role publisher --mind {mind}"
                 )
             }
-            Self::Revoked { mind, .. } => {
-                format!(
-                    "a trusted publisher of `{mind}` reviews it and signs it with `lmp mind sign PKG`"
-                )
-            }
+            Self::Revoked { mind, signer } => format!(
+                "a trusted publisher of `{mind}` signs it with `lmp mind sign PKG` or, if it is \
+                 vendored, you vouch for it with `lmp trust revoke {} --resign`",
+                signer.fingerprint()
+            ),
             Self::NotAPackage { .. } | Self::Altered { .. } | Self::Signature(_) => RESTORE.into(),
         }
     }

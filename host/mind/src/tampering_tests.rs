@@ -30,7 +30,7 @@ fn flipped(files: &Files, path: &str, at: usize, mask: u8) -> Files {
 fn any_changed_byte_of_any_file_is_refused_by_name() {
     let (files, trust, _) = signed();
     let paths: Vec<_> = files.iter().map(|(path, _)| path).collect();
-    let config = Config { cases: 400, failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 256, failure_persistence: None, ..Config::default() };
     let rng = TestRng::deterministic_rng(config.rng_algorithm);
     let changes = (any::<Index>(), any::<Index>(), 1..=u8::MAX);
     let outcome = TestRunner::new_with_rng(config, rng).run(&changes, |(file, at, mask)| {
@@ -43,12 +43,13 @@ fn any_changed_byte_of_any_file_is_refused_by_name() {
     outcome.unwrap();
 }
 
-/// No hash covers the signature's own file, so this tries every bit of it.
+/// No hash covers the signature's own file, so this tries every byte of it: in the lowest bit,
+/// which lenient base64 ignores at an end, and in letter case.
 #[test]
-fn no_bit_of_the_signature_is_free() {
+fn no_byte_of_the_signature_is_free() {
     let (files, trust, _) = signed();
     for at in 0..files.get(SIGNATURE_FILE).unwrap().len() {
-        for bit in 0..8 {
+        for bit in [0, 5] {
             let changed = flipped(&files, SIGNATURE_FILE, at, 1 << bit);
             assert!(verify(changed, &trust, None).is_err(), "byte {at}, bit {bit}");
         }

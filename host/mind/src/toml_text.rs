@@ -177,6 +177,7 @@ fn explain(message: &str, line: &str) -> String {
         .replace("unknown field", "unknown key")
         .replace("missing field", "missing key")
         .replace("unknown variant", "unknown value")
+        .replace("expected u32", "expected a whole number")
         .replace("a sequence", "a list in [brackets]");
     format!("{message}{hint}")
 }

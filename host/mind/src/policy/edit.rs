@@ -185,6 +185,12 @@ impl PolicyFile {
         if self.saved.as_ref() == Some(text) {
             return Ok(false);
         }
+        // A passphrase prompt or a download may have come between the reading and now.
+        let now = Self::read(self.path.clone(), &self.policy.source.file)?;
+        if now.and_then(|file| file.saved) != self.saved {
+            let message = "it was edited while this command ran, and is left as it is; run again";
+            return Err(TextError::in_file(&self.policy.source.file, message).into());
+        }
         let written = if self.crlf { text.replace('\n', "\r\n") } else { text.clone() };
         disk::write_atomically(&self.path, written.as_bytes())?;
         self.saved = Some(text.clone());

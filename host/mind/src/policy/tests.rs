@@ -197,6 +197,11 @@ fn edits_keep_comments_and_line_ends() {
 
     file.grant(&TrustedKey::publisher(new, "a")).unwrap();
     assert!(!file.save().unwrap());
+
+    std::fs::write(&path, original).unwrap();
+    file.unpin("b").unwrap();
+    assert!(file.save().is_err(), "an edit made meanwhile is not overwritten");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), original);
 }
 
 #[test]
