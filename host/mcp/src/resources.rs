@@ -2,6 +2,7 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
+use serde_json::json;
 
 use crate::limits;
 use crate::project::Project;
@@ -40,8 +41,9 @@ pub fn templates() -> Vec<ResourceTemplate> {
 }
 
 pub fn read(project: &Project, uri: &str) -> Result<ReadResourceResult, ErrorData> {
-    let contents = contents(project, uri)
-        .map_err(|failure| ErrorData::resource_not_found(failure.text(), None))?;
+    let contents = contents(project, uri).map_err(|failure| {
+        ErrorData::resource_not_found(failure.text(), Some(json!({ "uri": uri })))
+    })?;
     Ok(ReadResourceResult::new(vec![contents]))
 }
 

@@ -153,10 +153,12 @@ impl ServerHandler for Server {
     async fn on_custom_request(
         &self,
         request: CustomRequest,
-        _: Context,
+        context: Context,
     ) -> Result<CustomResult, ErrorData> {
         let method = tools::clip(&request.method, limits::FIELD_BYTES);
-        Err(match METHODS.iter().find(|(known, _)| *known == method) {
+        // The revisions that put their name in every request have no handshake.
+        let removed = method == "initialize" && context.meta.protocol_version().is_some();
+        Err(match METHODS.iter().find(|(known, _)| *known == method && !removed) {
             Some((_, needs)) => ErrorData::invalid_params(format!("{method} needs {needs}"), None),
             None => ErrorData::new(
                 ErrorCode::METHOD_NOT_FOUND,

@@ -207,10 +207,10 @@ impl Report {
             }
         }
         for wiring in servers {
-            if wiring.entry.is_ok() && !wiring.written_by_lmp {
+            if wiring.entry.is_ok() && !wiring.safe_to_start {
                 // A cloned project could name any program there, and a diagnosis must be safe to run.
                 let message = format!(
-                    "{}: its entry is not one that `lmp init` writes, so it was not started",
+                    "{}: its entry is not the one that this lmp writes, so it was not started",
                     wiring.file
                 );
                 self.add(Status::Warn, Area::Mcp, message);

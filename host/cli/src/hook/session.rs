@@ -23,6 +23,8 @@ pub struct Session {
     pub start: Option<Mark>,
     /// Uncommitted findings and errors from before the session.
     inherited: Vec<Inherited>,
+    /// The digest of the policy that judged at the start.
+    policy: Option<String>,
     pub tries: Tries,
 }
 
@@ -77,7 +79,14 @@ impl Session {
             .into_iter()
             .map(Inherited::from)
             .chain(errors.into_iter().map(Inherited::from));
-        Self { version: VERSION, start, inherited: inherited.collect(), tries: Tries::default() }
+        let policy = before.and_then(|evidence| evidence.workspace.policy_digest.clone());
+        Self {
+            version: VERSION,
+            start,
+            inherited: inherited.collect(),
+            policy,
+            tries: Tries::default(),
+        }
     }
 
     pub fn unannounced(site: &Site) -> Self {
@@ -112,6 +121,13 @@ impl Session {
                 fs::remove_file(entry.path()).ok();
             }
         }
+    }
+
+    /// Until a policy is committed, an edit of it takes effect unapproved. Only the session can tell.
+    pub fn policy_was_swapped(&self, now: &Evidence) -> bool {
+        let commit = self.start.as_ref().and_then(|start| start.commit.as_ref());
+        let same_base = commit.is_none() || commit == now.workspace.base_tip.as_ref();
+        same_base && self.policy.is_some() && self.policy != now.workspace.policy_digest
     }
 
     /// Splits off the faults that were there before the session. Each of those excuses one fault.

@@ -49,8 +49,17 @@ pub fn end(site: &Site, host: Host, event: &Event) -> Result<Reply> {
         // Without them the next turn is judged from further back, which is no reason to hold this one up.
         session.save(site, &file).and_then(|()| Session::checkpoint(site)).ok();
         let unresolved = Faults { errors: inherited.errors, ..Faults::default() };
-        return Ok(wording::for_review(&evidence, &awaiting, &unresolved)
-            .map_or(Reply::Proceed, Reply::Tell));
+        let swapped = session.policy_was_swapped(&evidence).then(|| wording::POLICY_SWAPPED.into());
+        let notices = Vec::from_iter(swapped.into_iter().chain(wording::for_review(
+            &evidence,
+            &awaiting,
+            &unresolved,
+        )));
+        return Ok(if notices.is_empty() {
+            Reply::Proceed
+        } else {
+            Reply::Tell(notices.join("\n"))
+        });
     }
     let mut next = session.tries.next(own.len(), own.digest());
     if session.save(site, &file).is_err() {

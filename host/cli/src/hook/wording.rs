@@ -8,6 +8,9 @@ use lmp_report::{agent_line, plain_line};
 use super::limits;
 use super::session::Faults;
 
+pub const POLICY_SWAPPED: &str = "LMP: the policy was edited during this session, and the work was judged by the \
+    edited one. Review .lending-mind and commit it; from then on, an edit needs approval.";
+
 pub fn send_back(evidence: &Evidence, own: &Faults, awaiting: &Faults, last: bool) -> String {
     let mut text = format!(
         "LMP: {}. Fix {} in your work, then finish again.\n{}",

@@ -7,9 +7,9 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use super::item::{Item, Placed};
-use super::record::Record;
+use super::record::{Added, Record};
 use super::site::Site;
-use super::{Host, pre_commit};
+use super::{Host, launch, pre_commit};
 
 /// An item that is in its file, or that should be.
 pub struct Wiring {
@@ -17,20 +17,21 @@ pub struct Wiring {
     pub file: String,
     /// The entry, or what is wrong with it.
     pub entry: Result<Value, String>,
-    /// It is just as this `lmp` would write it, for this machine or for a team.
-    pub written_by_lmp: bool,
+    /// It starts the running `lmp`, or the one on `PATH`, and nothing else.
+    pub safe_to_start: bool,
     /// It works here, but names this machine's paths in a tracked file.
     pub leaks_paths: bool,
 }
 
 pub fn inspect(site: &Site) -> Result<Vec<Wiring>> {
-    let record = Record::load(site)?;
+    let (record, own) = (Record::load(site)?, launch::own_program()?);
     let hosts =
         Host::value_variants().iter().flat_map(|&host| [Item::Server(host), Item::Hooks(host)]);
     let mut wirings = Vec::new();
     for item in hosts.chain([Item::PreCommit]) {
-        let Some(placed) = item.place(site)? else { continue };
-        let added = record.added(item).map(|added| &added.value);
+        let added = record.added(item);
+        let program = added.map_or(&own, |added| &added.program);
+        let Some(placed) = item.place_for(site, program)? else { continue };
         let expected = record.items().contains(&item);
         let entry = match found(site, &placed) {
             Ok(Some(found)) => {
@@ -40,16 +41,15 @@ pub fn inspect(site: &Site) -> Result<Vec<Wiring>> {
             Err(cause) if expected => Err(format!("{cause:#}")),
             _ => continue,
         };
-        let leaks_paths = !placed.local
-            && entry.as_ref().is_ok_and(|found| Some(found) == added && *found != placed.portable);
-        let written_by_lmp = entry
-            .as_ref()
-            .is_ok_and(|found| *found == placed.absolute || *found == placed.portable);
+        let is = |form: &Value| entry.as_ref() == Ok(form);
+        let safe_to_start =
+            is(&placed.portable) || (is(&placed.absolute) && launch::is_running(program.as_ref()));
+        let leaks_paths = !placed.local && is(&placed.absolute);
         wirings.push(Wiring {
             item,
             file: site.name_of(&placed.path),
             entry,
-            written_by_lmp,
+            safe_to_start,
             leaks_paths,
         });
     }
@@ -69,8 +69,10 @@ fn fault(
     item: Item,
     placed: &Placed,
     found: &Value,
-    added: Option<&Value>,
+    added: Option<&Added>,
 ) -> Option<&'static str> {
+    let written = added.filter(|added| added.value == *found);
+    let program = found["command"].as_str().or(written.map(|added| added.program.as_str()));
     if item == Item::PreCommit && !pre_commit::is_active(&placed.path) {
         Some("it is not executable, so Git skips it")
     } else if matches!(item, Item::Hooks(host) if host.hooks().is_some_and(|hooks| found.get(hooks.stop).is_none()))
@@ -78,14 +80,13 @@ fn fault(
         Some("the hook for the end of a turn is gone")
     } else if *found == placed.portable {
         which::which("lmp").is_err().then_some("it calls `lmp`, which is not on PATH")
-    } else if found["command"]
-        .as_str()
+    } else if program
         .map(Path::new)
         .is_some_and(|program| program.is_absolute() && !program.exists())
     {
         Some("the program that it names is gone")
     } else {
-        let stale = placed.local && *found != placed.absolute && Some(found) == added;
-        stale.then_some("it was written for another lmp, or before the project moved")
+        (written.is_some() && *found != placed.absolute)
+            .then_some("it was written before the project moved, or by an older lmp")
     }
 }

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::item::{Item, Placed};
-use super::pre_commit;
 use super::record::{Added, Record};
 use super::report::{Outcome, Status};
 use super::site::Site;
+use super::{launch, pre_commit};
 
 pub struct Installer<'a> {
     pub site: &'a Site,
@@ -115,7 +115,10 @@ impl Installer<'_> {
         }
         self.site.write(path, &edited)?;
         self.record.created.extend(missing.into_iter().map(|path| self.site.name_of(path)));
-        Ok((status, Some(Added { value: wanted.clone(), scaffold })))
+        Ok((
+            status,
+            Some(Added { value: wanted.clone(), scaffold, program: launch::own_program()? }),
+        ))
     }
 
     fn take_out(&mut self, item: Item, placed: &Placed, added: &Added) -> Result<Option<Status>> {

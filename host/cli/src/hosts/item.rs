@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::block::Block;
 use super::json::{HookEntries, ServerEntry};
-use super::launch::Launch;
+use super::launch::{self, Launch};
 use super::part::Part;
 use super::site::Site;
 use super::toml::ServerTable;
@@ -65,10 +65,15 @@ impl Item {
 
     /// `None` where the host or the project has no place for it.
     pub fn place(self, site: &Site) -> Result<Option<Placed>> {
+        self.place_for(site, &launch::own_program()?)
+    }
+
+    /// As the `lmp` at `program` would place it.
+    pub fn place_for(self, site: &Site, program: &str) -> Result<Option<Placed>> {
         let launched = |path: PathBuf, part: Box<dyn Part>, value: &dyn Fn(&Launch) -> Value| {
             let local = !site.is_tracked(&path)?;
             let (absolute, portable) =
-                (value(&Launch::absolute(site.root())?), value(&Launch::Portable));
+                (value(&Launch::absolute(program, site.root())?), value(&Launch::Portable));
             anyhow::Ok(Placed { path, part, absolute, portable, local })
         };
         let fixed = |path, block: Block, text: &str| {

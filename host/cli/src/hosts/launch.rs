@@ -15,16 +15,23 @@ pub enum Launch {
     Portable,
 }
 
+/// The path by which to name the running `lmp`.
+pub fn own_program() -> Result<String> {
+    // A package manager's link outlives the versioned folder that it points into.
+    match which::which("lmp") {
+        Ok(link) if link.is_absolute() && is_running(&link) => spelled(&link),
+        _ => spelled(&env::current_exe().context("cannot tell where this lmp is")?),
+    }
+}
+
+pub fn is_running(program: &Path) -> bool {
+    let running = env::current_exe().and_then(|path| path.canonicalize());
+    running.is_ok_and(|running| program.canonicalize().is_ok_and(|real| real == running))
+}
+
 impl Launch {
-    pub fn absolute(root: &Path) -> Result<Self> {
-        let running = env::current_exe().context("cannot tell where this lmp is")?;
-        // A package manager's link outlives the versioned folder that it points into.
-        let same = |link: &Path| {
-            link.is_absolute() && link.canonicalize().ok() == running.canonicalize().ok()
-        };
-        let program =
-            which::which("lmp").ok().filter(|link| same(link)).unwrap_or_else(|| running.clone());
-        Ok(Self::Absolute { program: spelled(&program)?, root: spelled(root)? })
+    pub fn absolute(program: &str, root: &Path) -> Result<Self> {
+        Ok(Self::Absolute { program: program.to_owned(), root: spelled(root)? })
     }
 
     pub fn program(&self) -> &str {
@@ -53,18 +60,17 @@ impl Launch {
         if cfg!(windows) {
             return call;
         }
-        let complaint = "lmp was not found, so this work is NOT checked. Tell the person to install lmp and run lmp init again.";
+        let complaint = "lmp was not found, so this work is NOT checked. \
+                         Tell the person to install lmp and run lmp init again.";
         let send_back = match host {
-            Host::Cursor => {
-                format!(
-                    r#"grep -q '"loop_count": *[1-9]' && exit 2; echo '{{"followup_message":"{complaint}"}}'"#
-                )
-            }
-            _ => r#"grep -q '"stop_hook_active": *true' && exit 1; exit 2"#.to_owned(),
+            Host::Cursor => format!(
+                r#"grep -q "loop_count.: *[1-9]" && exit 2; echo "{{\"followup_message\":\"{complaint}\"}}""#
+            ),
+            _ => r#"grep -q "stop_hook_active.: *true" && exit 1; exit 2"#.to_owned(),
         };
+        // One simple command, which means the same in whichever shell the host uses, and takes its input whole.
         format!(
-            "command -v {} >/dev/null && exec {call}; echo '{complaint}' >&2; {send_back}",
-            quoted(self.program())
+            r#"sh -c 'command -v "$0" >/dev/null && exec "$0" "$@"; echo "{complaint}" >&2; {send_back}' {call}"#
         )
     }
 

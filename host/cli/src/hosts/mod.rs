@@ -80,7 +80,8 @@ fn install(installer: &mut Installer, args: &Args) -> Result<Report> {
         crate::hook::mark_installation(site)?;
     }
     if hosts.contains(&Host::ClaudeDesktop) {
-        let entry = Host::ClaudeDesktop.server_entry(&Launch::absolute(site.root())?);
+        let entry = Host::ClaudeDesktop
+            .server_entry(&Launch::absolute(&launch::own_program()?, site.root())?);
         report.claude_desktop = Some(json!({ "mcpServers": { host::SERVER_NAME: entry } }));
     }
     let added = |item| {

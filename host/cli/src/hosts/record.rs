@@ -36,6 +36,8 @@ pub struct Integration {
 pub struct Added {
     pub value: Value,
     pub scaffold: Scaffold,
+    /// The `lmp` that wrote it.
+    pub program: String,
 }
 
 impl Record {
