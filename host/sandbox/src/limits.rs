@@ -14,7 +14,7 @@ use crate::LimitError;
 /// facts, and the host's frames between them.
 pub const WORKER_STACK: usize = 4 * MIB;
 
-/// Compiling cannot be interrupted, so size is what bounds it. Bundled rules are under 100 KiB.
+/// Compiling cannot be interrupted, so size is what bounds it. Most rules are under 100 KiB.
 pub const MAX_COMPONENT_BYTES: usize = 4 * MIB;
 
 /// What a Mind may set for one rule.
@@ -134,13 +134,19 @@ pub(crate) const TABLE_ELEMENTS: usize = 20_000;
 /// Nested components multiply the work of compiling. The usual tools nest none in a rule.
 pub(crate) const NESTED_COMPONENTS: usize = 2;
 
+pub(crate) const MAX_MEMORY_BYTES: usize = Limits::MAX.memory_mib as usize * MIB;
+/// Address space for each slot of the pool, in order of preference. With all that 32 bits can
+/// reach, code needs no bounds checks, and compiles about an eighth sooner.
+pub(crate) const SLOT_RESERVATIONS: [u64; 2] = [1 << 32, MAX_MEMORY_BYTES as u64];
 /// Of each slot, what is cleared and kept between calls rather than returned to the system.
 /// Clearing a page is several times cheaper than faulting it in again.
 pub(crate) const RESIDENT_BYTES: usize = 4 * MIB;
 /// Catches accesses at small constant offsets, so that they need no check of their own.
 pub(crate) const GUARD_BYTES: u64 = 64 * KIB as u64;
-/// Without a pool, a memory reserves this much at a time and moves when it outgrows it.
+/// Without a pool, a memory reserves this much, and moves if it outgrows it.
 pub(crate) const ON_DEMAND_RESERVATION: u64 = 16 * MIB as u64;
+/// Moving takes room for two copies, so one move, made while it is small, covers the usual limit.
+pub(crate) const ON_DEMAND_GROWTH: u64 = 112 * MIB as u64;
 /// Under a limit on address space, the pool takes at most one part in this many.
 pub(crate) const ADDRESS_SPACE_SHARE: u64 = 3;
 

@@ -13,8 +13,8 @@ use crate::backstop::Backstop;
 use crate::cache::CodeCache;
 use crate::call::State;
 use crate::error::chain;
-use crate::limits::{self, KIB, MIB};
-use crate::{Limits, LoadError, Rule, StartError, component, imports, wasi};
+use crate::limits::{self, KIB};
+use crate::{LoadError, Rule, StartError, component, imports, wasi};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -40,7 +40,8 @@ type Loading = OnceLock<Result<Rule, LoadError>>;
 impl Sandbox {
     pub fn new(settings: Settings) -> Result<Self, StartError> {
         let failed = |error| StartError(chain(&error));
-        let engine = match pooled(settings.workers).and_then(|config| Engine::new(&config).ok()) {
+        let pool = |reservation| Engine::new(&pooled(settings.workers, reservation)?).ok();
+        let engine = match limits::SLOT_RESERVATIONS.into_iter().find_map(pool) {
             Some(engine) => engine,
             None => Engine::new(&on_demand()).map_err(failed)?,
         };
@@ -159,11 +160,10 @@ fn semantics() -> Config {
 }
 
 /// Memories that are reserved once and cleared between calls, if there is room for them.
-fn pooled(workers: usize) -> Option<Config> {
+fn pooled(workers: usize, reservation: u64) -> Option<Config> {
     // A worker holds two while `check-change` waits for a file's facts.
     let slots = u32::try_from(workers.max(1)).ok()?.checked_mul(2)?.checked_add(1)?;
-    let slot_bytes = Limits::MAX.memory_mib as usize * MIB;
-    let pool_bytes = u64::from(slots) * slot_bytes as u64;
+    let pool_bytes = u64::from(slots) * reservation;
     if address_space().is_some_and(|space| pool_bytes > space / limits::ADDRESS_SPACE_SHARE) {
         return None;
     }
@@ -173,7 +173,7 @@ fn pooled(workers: usize) -> Option<Config> {
         .total_core_instances(slots.checked_mul(limits::CORE_INSTANCES)?)
         .total_tables(slots.checked_mul(limits::TABLES)?)
         .total_stacks(0)
-        .max_memory_size(slot_bytes)
+        .max_memory_size(limits::MAX_MEMORY_BYTES)
         .max_tables_per_module(limits::TABLES)
         .table_elements(limits::TABLE_ELEMENTS)
         // Always reuse a slot whose pages are already there.
@@ -182,7 +182,7 @@ fn pooled(workers: usize) -> Option<Config> {
         .table_keep_resident(4 * KIB)
         .pagemap_scan(Enabled::Auto);
     let mut config = semantics();
-    config.memory_reservation(slot_bytes as u64).memory_may_move(false).allocation_strategy(pool);
+    config.memory_reservation(reservation).memory_may_move(false).allocation_strategy(pool);
     Some(config)
 }
 
@@ -191,7 +191,7 @@ fn on_demand() -> Config {
     let mut config = semantics();
     config
         .memory_reservation(limits::ON_DEMAND_RESERVATION)
-        .memory_reservation_for_growth(limits::ON_DEMAND_RESERVATION);
+        .memory_reservation_for_growth(limits::ON_DEMAND_GROWTH);
     config
 }
 
