@@ -50,7 +50,10 @@ pub fn agent_context(evidence: &Evidence) -> Vec<String> {
         }
     }
     if evidence.repeat_of.is_some() {
-        push("note", "An earlier run failed on these same files. Change them, or ask a person.");
+        push(
+            "note",
+            "An earlier run failed on these same files, so retrying cannot help. Change them, or ask a person.",
+        );
     }
     for note in &evidence.notes {
         push("note", note);

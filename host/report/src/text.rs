@@ -183,7 +183,11 @@ impl Page<'_> {
             self.entry(BOLD, "help", &way)?;
         }
         if let Some(run) = &evidence.repeat_of {
-            self.entry(BOLD, "note", &format!("the run {run} failed on these same files"))?;
+            self.entry(
+                BOLD,
+                "note",
+                &format!("the run {run} failed on these same files, so retrying cannot help"),
+            )?;
         }
         if let Some(path) = &evidence.artifact_path {
             self.entry(BOLD, "evidence", path)?;
