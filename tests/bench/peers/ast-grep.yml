@@ -1,0 +1,4 @@
+ruleDirs: [ast-grep]
+# One set of rules then serves both languages.
+languageGlobs:
+  typescript: ["*.js"]
