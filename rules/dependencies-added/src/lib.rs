@@ -43,6 +43,9 @@ impl ChangeRule for Added {
             change.files.iter().filter(|file| file.base.as_ref().is_none_or(|base| base.analysed))
         {
             let Some(Version { path, facts: Some(manifest), .. }) = &file.head else { continue };
+            if manifest.is_compiled {
+                continue;
+            }
             let is_allowed =
                 |it: &Dependency| options.allow.iter().any(|name| glob(name, it.package()));
             let outside = manifest

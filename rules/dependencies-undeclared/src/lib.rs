@@ -5,15 +5,15 @@ mod cargo;
 mod distributions;
 mod facts;
 mod npm;
+mod orphans;
 mod project;
 mod python;
 
 use lmp_rule::prelude::*;
 use lmp_shared_index::{Index, hash};
-use lmp_shared_manifests::Ecosystem;
 
 use facts::{FileFacts, Use};
-use project::{Project, SETTINGS, SOURCES, Verdict, folder};
+use project::{Project, SETTINGS, SOURCES, Verdict};
 
 #[derive(Options)]
 struct Options {
@@ -81,70 +81,8 @@ impl ChangeRule for Undeclared {
                 finding.uncertain();
             }
         }
-        report_orphans(change, &base, &head, report);
+        orphans::report(change, &base, &head, report);
     }
-}
-
-/// Imports in unchanged files whose declaration the change removes; the first for each package.
-fn report_orphans(
-    change: &Change<FileFacts>,
-    base: &Project,
-    head: &Project,
-    report: &mut ChangeReport,
-) {
-    let mut seen = Index::default();
-    let shrunk = change.files.iter().filter_map(|file| Some((file.base.as_ref()?, removed(file)?)));
-    for (manifest, (ecosystem, names)) in shrunk {
-        if seen.add(0) {
-            change.side(Side::Head).for_each(|version| _ = seen.add(hash(&[&version.path])));
-        }
-        let scope = folder(&manifest.path).trim_end_matches("requirements/");
-        let extensions = match ecosystem {
-            Ecosystem::Npm => "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}",
-            Ecosystem::Cargo => "**/*.rs",
-            Ecosystem::Python => "**/*.py",
-        };
-        let mut reported = Index::default();
-        for path in head.list(scope, extensions) {
-            let unchanged =
-                (!seen.contains(hash(&[&path]))).then(|| change.version(Side::Head, &path));
-            let Some(version) = unchanged.flatten() else { continue };
-            for used in uses(&version) {
-                let provides = |name: &&str| project::provides(ecosystem, name, &used.package);
-                if names.iter().any(provides)
-                    && head.verdict(&version, used) != Verdict::Declared
-                    && base.verdict(&version, used) == Verdict::Declared
-                    && (used.is_doubtful || reported.add(hash(&[&used.package])))
-                    && seen.add(hash(&[&path, &used.package]))
-                {
-                    let finding = describe(Side::Head, &version, used, report);
-                    finding.message(format!(
-                        "`{}` is still imported, but was removed from {}",
-                        used.package, manifest.path
-                    ));
-                    if used.is_doubtful {
-                        finding.uncertain();
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// The dependencies that a manifest no longer has, if there are any.
-fn removed(file: &ChangedFile<FileFacts>) -> Option<(Ecosystem, Vec<&str>)> {
-    let manifest = |side| file.side(side)?.facts.as_ref()?.manifest.as_ref();
-    let (before, after) = (manifest(Side::Base)?, manifest(Side::Head));
-    let mut kept = Index::default();
-    for dependency in
-        after.iter().flat_map(|after| &after.dependencies).filter(|it| !it.is_indirect)
-    {
-        kept.add(hash(&[&dependency.name]));
-    }
-    let direct = before.dependencies.iter().filter(|dependency| !dependency.is_indirect);
-    let names = direct.map(|dependency| dependency.name.as_str());
-    let gone: Vec<&str> = names.filter(|name| !kept.contains(hash(&[name]))).collect();
-    (!gone.is_empty()).then_some((before.ecosystem, gone))
 }
 
 fn uses(version: &Version<FileFacts>) -> impl Iterator<Item = &Use> {

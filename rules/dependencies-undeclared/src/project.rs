@@ -14,7 +14,7 @@ pub const SETTINGS: [&str; 6] = [
     PATHS[0],
     PATHS[1],
     PATHS[2],
-    "**/{tsconfig*.json,jsconfig.json,deno.json,deno.jsonc,import_map.json,.babelrc}",
+    "**/{tsconfig*.json,jsconfig.json,deno*.json,deno.jsonc,import?map.json,.babelrc}",
     "**/{*.config,webpack.*,.babelrc}.{js,cjs,mjs,ts,cts,mts}",
     "**/environment*.{yml,yaml}",
 ];

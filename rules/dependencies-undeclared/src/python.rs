@@ -40,7 +40,10 @@ pub fn read_source(file: File, facts: &mut FileFacts) {
             && !is_listed(TOOLING, module)
         {
             let is_type_only = import.has(Flags::TYPE_ONLY);
-            facts.add_use(module, *import, is_type_only, is_type_only || is_guarded(*import));
+            // Type checkers bring their own.
+            if !is_type_only || module != "typing_extensions" {
+                facts.add_use(module, *import, is_type_only, is_type_only || is_guarded(*import));
+            }
         }
     }
     // A script with inline metadata (PEP 723) is its own manifest.

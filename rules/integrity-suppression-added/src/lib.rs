@@ -142,7 +142,11 @@ fn label(tool: &str, code: &str) -> String {
 
 /// The nodes that hold a span, outermost first.
 fn nodes_around(file: File, span: Span) -> Vec<Node> {
-    let holds = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;
+    // A Python function ends before the comment on its last line, so ask about the code before it.
+    let before = file.text()[..span.start as usize].trim_end_matches([' ', '\t']);
+    let at =
+        if before.ends_with('\n') { span.start } else { before.len().saturating_sub(1) as u32 };
+    let holds = |node: &Node| (node.span().start..node.span().end).contains(&at);
     std::iter::successors(Some(file.root()), |node| node.children().find(holds)).collect()
 }
 

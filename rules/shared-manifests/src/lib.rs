@@ -23,6 +23,8 @@ pub struct Manifest {
     pub dependencies: Vec<Dependency>,
     /// It also takes dependencies from somewhere that cannot be read here.
     pub is_open: bool,
+    /// A tool compiled it, so it also lists the dependencies of dependencies.
+    pub is_compiled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Facts)]
@@ -67,7 +69,7 @@ impl Manifest {
 
     fn new(ecosystem: Ecosystem, name: Option<Node>) -> Self {
         let name = name.and_then(Node::string).map(String::from);
-        Self { ecosystem, name, dependencies: Vec::new(), is_open: false }
+        Self { ecosystem, name, dependencies: Vec::new(), is_open: false, is_compiled: false }
     }
 
     fn add(&mut self, name: &str, source: Source, span: Span) -> &mut Dependency {

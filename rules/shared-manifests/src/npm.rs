@@ -37,8 +37,7 @@ fn split_alias(alias: &str) -> (&str, &str) {
 }
 
 fn source(version: &str) -> Source {
-    const LOCAL: [&str; 8] =
-        ["workspace:", "file:", "link:", "portal:", "catalog:", "patch:", ".", "/"];
+    const LOCAL: [&str; 7] = ["workspace:", "file:", "link:", "portal:", "patch:", ".", "/"];
     if LOCAL.iter().any(|prefix| version.starts_with(prefix)) {
         Source::Local
     } else if version.contains('/') && !version.starts_with("jsr:") {

@@ -17,6 +17,8 @@ pub fn read(file: File) -> Option<Manifest> {
         "setup.py" => setup_script(file, &mut manifest),
         "setup.cfg" | "Pipfile" => sections(file, &mut manifest),
         name if name.ends_with(".txt") || name.ends_with(".in") => {
+            manifest.is_compiled =
+                file.text().split('\n').any(|line| line.trim_ascii().starts_with("# via"));
             lines(file).for_each(|(_, line, span)| require(&mut manifest, line, span));
             true
         }

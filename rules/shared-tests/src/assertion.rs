@@ -20,7 +20,7 @@ pub enum Strength {
     Implicit,
     /// There is a value: `toBeDefined()`, `is not None`.
     Presence,
-    /// The value is truthy, or the call fails somehow: `assert x`, `toThrow()`.
+    /// The value is truthy or within a bound, or the call fails somehow: `assert x > 0`, `toThrow()`.
     Truth,
     /// Anything that says more.
     Exact,
@@ -89,7 +89,10 @@ impl Assertion {
             "raises" | "assertRaises" if first.and_then(Node::value) == Some("Exception") => {
                 Strength::Presence
             }
-            "raises" | "warns" | "deprecated_call" | "unwrap_err" | "expect_err" => Strength::Exact,
+            "raises" | "unwrap_err" | "expect_err" => Strength::Exact,
+            // A warning is expected for as long as a deprecation lasts.
+            "warns" | "deprecated_call" | "assertWarns" => Strength::Implicit,
+            _ if is_bound(name) && name.starts_with("assert") => Strength::Truth,
             _ if is_library || is_assertive(name) => {
                 return Some(Self::comparing(*call, first, second));
             }
@@ -111,6 +114,10 @@ impl Assertion {
             }
             (Class::Binary, "is not" | "!=" | "!==") if right.is_some_and(is_absent) => {
                 (left, Strength::Presence)
+            }
+            (Class::Binary, "<" | "<=" | ">" | ">=") => {
+                let comparison = Self::comparing(node, left, right);
+                (comparison.subject, comparison.strength.min(Strength::Truth))
             }
             (Class::Binary, _) => return Self::comparing(node, left, right),
             (Class::Call, "is_some" | "is_ok") => {
@@ -162,15 +169,18 @@ impl Assertion {
             ("toBeTruthy" | "ok" | "true", false, Some(subject)) => {
                 Self::that(node, subject).strength
             }
-            ("toThrow" | "toThrowError" | "toHaveBeenCalled", false, _) if expected.is_none() => {
-                Strength::Truth
-            }
+            (
+                "toThrow" | "toThrowError" | "throw" | "toHaveBeenCalled" | "toBeCalled" | "called",
+                false,
+                _,
+            ) if expected.is_none() => Strength::Truth,
             _ if expected.is_some_and(|value| {
                 value.is(Class::Call) && value.value() == Some("anything")
             }) =>
             {
                 Strength::Presence
             }
+            (matcher, false, _) if is_bound(matcher) => Strength::Truth,
             (_, false, _) => Self::comparing(node, subject, expected).strength,
             _ => Strength::Exact,
         };
@@ -200,6 +210,12 @@ fn is_assertive(name: &str) -> bool {
                 | "throws"
                 | "rejects"
         )
+}
+
+fn is_bound(name: &str) -> bool {
+    ["toBeGreater", "toBeLess", "assertGreater", "assertLess"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
 }
 
 /// Testing Library's queries throw when they find nothing.

@@ -25,6 +25,8 @@ pub struct Test {
     pub words: Vec<u32>,
     /// The functions of other files that it calls as statements. They may assert.
     pub delegates: Vec<u32>,
+    /// How often it fails by hand, with `throw`, `panic!` or `fail()`.
+    pub failures: usize,
     /// It has a table or a loop, so that one assertion may stand for many.
     pub repeats: bool,
     pub disabled: bool,
@@ -85,6 +87,7 @@ fn test(block: &Block, suites: &[&Block], assertions: &[Assertion]) -> Test {
         body: block.body.unwrap_or(block.node).shape(),
         checks: checks(assertions),
         words: words.list,
+        failures: assertions.iter().filter(|it| fails_by_hand(it)).count(),
         delegates: block.body.map(delegates).unwrap_or_default(),
         repeats: around().any(|block| block.table) || loops.any(is_loop),
         disabled: around().any(Block::is_disabled),
@@ -109,6 +112,12 @@ fn checks(assertions: &[Assertion]) -> Vec<Check> {
         }
     });
     checks.collect()
+}
+
+fn fails_by_hand(assertion: &Assertion) -> bool {
+    let node = assertion.node;
+    assertion.strength == Strength::Implicit
+        && (matches!(node.class(), Class::Throw | Class::Macro) || node.value() == Some("fail"))
 }
 
 fn delegates(body: Node) -> Vec<u32> {
@@ -149,7 +158,8 @@ fn macro_tests(file: File) -> impl Iterator<Item = Test> {
             table: true,
         };
         let inner = call.find(&[Class::Macro]).filter_map(Assertion::of);
-        Some(test(&block, &[], &inner.collect::<Vec<_>>()))
+        let delegates = vec![word(call.name())];
+        Some(Test { delegates, ..test(&block, &[], &inner.collect::<Vec<_>>()) })
     })
 }
 

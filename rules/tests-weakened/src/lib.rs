@@ -116,6 +116,7 @@ impl Judge<'_> {
         let finding = about(entry, new.title, &problem, report);
         finding.expected("every assertion kept, here or in another test");
         let may_live_on = !added.is_empty()
+            || new.failures > old.failures
             || new.delegates.iter().any(|name| !old.delegates.contains(name))
             || lost.iter().all(|was| self.gained.contains(was.subject))
             || self.is_explained(old, Some(new));
