@@ -112,7 +112,10 @@ fn a_gateway_is_read_in_whichever_way_it_offers() {
             &[&package.uri(), "--gateway", &server.url, "--trust", &publisher.key],
         );
         let log = run.exits(0).stderr;
-        assert!(log.lines().rfind(|line| line.starts_with("Reading")).unwrap().ends_with(how), "{log}");
+        assert!(
+            log.lines().rfind(|line| line.starts_with("Reading")).unwrap().ends_with(how),
+            "{log}"
+        );
         assert_in_force(&project, &package);
     }
 }

@@ -1,0 +1,155 @@
+//! Findings on the two sides, matched by what they are and not by where they stand.
+
+use lmp_tests::{files_in_scope, findings};
+
+use crate::{EVAL, NOTHING, changed, committed, edit, evals};
+
+const RUN: &str = "export function run(code) {\n  prepare(code);\n  return eval(code);\n}\n";
+const KEEP: &str =
+    "export function keep(items, limit) {\n  return items.filter(Boolean).slice(0, limit);\n}\n";
+
+#[test]
+fn a_renamed_file_keeps_its_old_findings() {
+    let project = committed(&[("old.js", RUN)]);
+    project.git(&["mv", "old.js", "new.js"]);
+    for scope in ["--changed-only", "--staged-only"] {
+        let evidence = project.evaluate(&[scope]);
+        assert_eq!(findings(&evidence, EVAL), ["preexisting new.js:3"]);
+        assert_eq!(evidence["state"], "pass");
+    }
+    project.write("new.js", format!("eval(more);\n{}", RUN.replace("prepare", "check")));
+    assert_eq!(findings(&changed(&project), EVAL), ["new new.js:1", "preexisting new.js:4"]);
+}
+
+#[test]
+fn a_copy_is_new_code() {
+    let evidence = edit(&[("a.js", RUN)], &[("a.js", RUN), ("b.js", RUN)]);
+    assert_eq!(findings(&evidence, EVAL), ["new b.js:3"]);
+    let evidence = edit(&[("a.js", RUN)], &[("b.js", RUN), ("c.js", RUN)]);
+    assert_eq!(findings(&evidence, EVAL), ["new c.js:3", "preexisting b.js:3"]);
+}
+
+#[test]
+fn layout_quotes_comments_and_parentheses_do_not_matter() {
+    let before = "function f(a){eval('x'+a,[1,2],{'k':y=>y})}";
+    let after = "// note\n\nfunction f(a) {\n  eval(\n    (\"x\" + a), // why\n    [1, 2,],\n    { k: (y) => y },\n  );\n}\n";
+    assert_eq!(evals(before, after), ["preexisting a.js:4"]);
+
+    let before = ("a.py", "def f(a):\n  eval('x'+a,{'k':1})\n");
+    let after =
+        ("a.py", "def f(a):\n    eval(\n        (\"x\" + a),\n        {\"k\": 1},\n    )\n");
+    assert_eq!(findings(&edit(&[before], &[after]), EVAL), ["preexisting a.py:2"]);
+
+    let before = ("src/a.rs", "fn f(){g(1,|x|x,[2]).unwrap();}");
+    let after = ("src/a.rs", "fn f() {\n    g(1, |x| { x }, [2,],).unwrap();\n}\n");
+    assert_eq!(findings(&edit(&[before], &[after]), "errors.unwrap"), ["preexisting src/a.rs:2"]);
+}
+
+#[test]
+fn a_finding_can_be_new_on_an_untouched_line() {
+    let catch = |body| format!("try {{\n  work();\n}} catch (error) {{\n{body}}}\n");
+    let evidence = edit(&[("a.js", &catch("  report(error);\n"))], &[("a.js", &catch(""))]);
+    assert_eq!(findings(&evidence, "errors.swallowed"), ["new a.js:3"]);
+
+    let shadow = "function wrap(eval) { return eval(s); }";
+    assert_eq!(evals(shadow, &shadow.replace("wrap(eval)", "wrap()")), ["new a.js:1"]);
+}
+
+#[test]
+fn fixing_one_violation_does_not_pay_for_another() {
+    assert_eq!(evals("eval(a);", "eval(b);"), ["new a.js:1"]);
+    let two =
+        |f, g| format!("function f(s) {{ one(); {f}(s); }}\nfunction g(s) {{ two(); {g}(s); }}\n");
+    assert_eq!(evals(&two("eval", "parse"), &two("parse", "eval")), ["new a.js:2"]);
+
+    let other = "export function other(code) {\n  return eval(code);\n}\n";
+    let evidence = edit(&[("a.js", RUN), ("b.js", KEEP)], &[("b.js", &format!("{KEEP}{other}"))]);
+    assert_eq!(findings(&evidence, EVAL), ["new b.js:5"]);
+    assert_eq!(files_in_scope(&evidence), ["deleted a.js", "checked b.js"]);
+}
+
+#[test]
+fn equal_findings_are_counted() {
+    let before = "const a = eval(s);\nconst b = [eval(s)];\n";
+    let found = evals(before, &format!("f(eval(s));\n{before}"));
+    assert_eq!(found, ["new a.js:1", "preexisting a.js:2", "preexisting a.js:3"]);
+    let found = evals("eval(s);\n", "eval(s);\neval(s);\n");
+    assert_eq!(found, ["new a.js:2", "preexisting a.js:1"]);
+    assert_eq!(evals("eval(s);\neval(s);\n", "eval(s);\n"), ["preexisting a.js:1"]);
+}
+
+#[test]
+fn an_item_may_be_renamed_or_moved_whole() {
+    assert_eq!(evals(RUN, &RUN.replace("run", "start")), ["preexisting a.js:3"]);
+    assert_eq!(
+        evals(RUN, &format!("{KEEP}{}", RUN.replace("prepare", "check"))),
+        ["preexisting a.js:6"]
+    );
+    let class = |name| format!("class {name} {{\n  run(s) {{ eval(s); }}\n}}\n");
+    assert_eq!(evals(&class("Old"), &class("New")), ["preexisting a.js:2"]);
+
+    let both = format!("{KEEP}{RUN}");
+    let moved = |function: &str| {
+        findings(&edit(&[("a.js", &both)], &[("a.js", KEEP), ("b.js", function)]), EVAL)
+    };
+    assert_eq!(moved(RUN), ["preexisting b.js:3"]);
+    assert_eq!(moved(&RUN.replace("run", "start")), ["preexisting b.js:3"]);
+    assert_eq!(moved(&RUN.replace("prepare", "check")), ["new b.js:3"]);
+}
+
+#[test]
+fn a_private_function_may_be_exported_as_it_moves() {
+    let cases = [
+        ("js", EVAL, "function run(s) { eval(s); }\n", "export "),
+        ("js", EVAL, "const run = (s) => { eval(s); };\n", "export "),
+        ("rs", "errors.unwrap", "fn run(s: Option<u8>) { s.unwrap(); }\n", "pub(crate) "),
+    ];
+    for (extension, rule, function, visibility) in cases {
+        let (a, b) = (format!("src/a.{extension}"), format!("src/b.{extension}"));
+        let evidence =
+            edit(&[(&a, function)], &[(&a, ""), (&b, &format!("{visibility}{function}"))]);
+        assert_eq!(findings(&evidence, rule), [format!("preexisting {b}:1")], "{function}");
+    }
+}
+
+#[test]
+fn code_moved_out_of_tests_is_judged_as_new() {
+    let helper = "pub fn first(items: &[u8]) -> u8 {\n    *items.first().unwrap()\n}\n";
+    let evidence = edit(&[("tests/help.rs", helper)], &[("src/help.rs", helper)]);
+    assert_eq!(findings(&evidence, "errors.unwrap"), ["new src/help.rs:2"]);
+}
+
+#[test]
+fn a_measured_finding_is_new_only_when_it_rose() {
+    let function = |name: &str, complexity: usize, call: &str| {
+        let branches: String =
+            (1..complexity).map(|n| format!("  if (x === {n}) {call}();\n")).collect();
+        format!("function {name}(x) {{\n{branches}}}\n")
+    };
+    let complexity = |before: &str, after: &str| {
+        findings(&edit(&[("a.js", before)], &[("a.js", after)]), "density.complexity")
+    };
+    let old = function("f", 22, "a");
+    assert_eq!(complexity(&old, &function("f", 25, "a")), ["new a.js:1"]);
+    assert_eq!(complexity(&old, &function("f", 22, "b")), ["preexisting a.js:1"]);
+    assert_eq!(complexity(&old, &function("f", 20, "a")), ["preexisting a.js:1"]);
+    assert_eq!(complexity(&old, &function("f", 15, "a")), NOTHING);
+    assert_eq!(complexity(&old, &function("g", 22, "a")), ["preexisting a.js:1"]);
+    assert_eq!(complexity(&old, &old.replace("f(x)", "f(x, y)")), ["preexisting a.js:1"]);
+
+    let pair = |f, g| function("f", f, "a") + &function("g", g, "b");
+    assert_eq!(complexity(&pair(25, 18), &pair(18, 20)), ["new a.js:20", "preexisting a.js:1"]);
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_old_only_while_untouched() {
+    let broken = "function (\n";
+    let evidence = edit(&[("a.js", broken)], &[("b.js", broken)]);
+    assert_eq!(evidence["state"], "pass");
+    let evidence = edit(&[("a.js", broken)], &[("a.js", &format!("{broken}eval(s);"))]);
+    assert_eq!(evidence["state"], "needs_revision");
+
+    // A base that cannot be read is no error, and excuses nothing.
+    assert_eq!(evals("eval(s);\nfunction (", "eval(s);\n"), ["new a.js:1"]);
+    assert_eq!(evals(&"[".repeat(100_000), "eval(s);\n"), ["new a.js:1"]);
+}
