@@ -1,5 +1,7 @@
 //! Comments that stand where code should be.
 
+use std::cell::LazyCell;
+
 use lmp_rule::prelude::*;
 
 /// A comment in place of code has one of these, so a file with none is not looked at.
@@ -79,12 +81,13 @@ const SUBJECTS: [&str; 4] = ["rest", "existing", "remaining", "previous"];
 const MAX_COMMENT_BYTES: u32 = 100;
 
 pub fn check(file: File, report: &mut Report) {
+    let functions = LazyCell::new(|| file.root().find(&[Class::Function]).collect::<Vec<_>>());
     for comment in file.comments().filter(|comment| comment.span().len() <= MAX_COMMENT_BYTES) {
         let is_doc = ["///", "//!", "/**"].iter().any(|start| comment.text().starts_with(start));
         let body = comment.body().to_ascii_lowercase();
         let message = if !is_doc && is_elision(&body) && stands_alone(file, comment) {
             "this comment stands in for code that was left out"
-        } else if promises_work(&body) && is_all_of_a_function(file, comment) {
+        } else if promises_work(&body) && is_all_of_a_function(&functions, comment) {
             "this function holds only a note that it is not written"
         } else {
             continue;
@@ -127,14 +130,14 @@ fn promises_work(body: &str) -> bool {
 }
 
 /// The innermost function around the comment does nothing, or returns something fixed.
-fn is_all_of_a_function(file: File, comment: Comment) -> bool {
+fn is_all_of_a_function(functions: &[Node], comment: Comment) -> bool {
     let at = comment.span().start;
-    let holds = |function: &Node| {
-        let span = function.span();
-        span.start <= at && (at < span.end || function.comment_after() == Some(comment))
-    };
-    let function = file.root().find(&[Class::Function]).filter(holds).last();
-    function.and_then(Node::to::<Function>).is_some_and(|function| {
+    let holds =
+        |function: &Function| at < function.span().end || function.comment_after() == Some(comment);
+    let earlier = &functions[..functions.partition_point(|function| function.span().start <= at)];
+    let latest = earlier.last().and_then(|function| function.to::<Function>());
+    let mut outwards = std::iter::successors(latest, |function| function.enclosing());
+    outwards.find(holds).is_some_and(|function| {
         let works = |node: Node| match node.class() {
             Class::Call | Class::Macro | Class::Identifier => {
                 !matches!(node.value(), Some("Ok" | "None" | "undefined" | "vec"))

@@ -80,9 +80,7 @@ fn is_abstract(function: Function) -> bool {
     match function.language() {
         Language::Python => owner.is_some() || function.attributes().next().is_some(),
         Language::Rust => owner.is_some_and(|owner| owner.kind() == Kind::Trait),
-        _ => {
-            owner.is_some_and(|class| class.child(Field::Base).is_none())
-                || function.comments_before().any(|comment| comment.text().contains("@abstract"))
-        }
+        Language::JavaScript => owner.is_some(),
+        _ => function.comments_before().any(|comment| comment.text().contains("@abstract")),
     }
 }

@@ -1,6 +1,6 @@
 //! Credentials of no known form: a value that looks like one, under a name that says so.
 
-use crate::randomness::{is_placeholder, is_random};
+use crate::randomness::{is_placeholder, is_random, says, starts_with};
 use crate::{Certainty, Secret, known, run};
 
 /// A file with none of these has no such name.
@@ -45,6 +45,8 @@ const PUBLIC: [&str; 8] =
 const MAX_NAME: usize = 96;
 /// From a stem to the operator: the rest of the name, a type, and the space that aligns values.
 const MAX_REACH: usize = 40;
+/// From a value to the other settings of the same table.
+const SETTINGS_REACH: usize = 200;
 const MIN_PASSWORD: usize = 8;
 /// Below this, chance cannot be told from a word.
 const MIN_RANDOM: usize = 16;
@@ -52,10 +54,7 @@ const MIN_RANDOM: usize = 16;
 /// The secret assigned to the name that goes on at `at`.
 pub fn after_name(text: &[u8], at: usize) -> Option<Secret> {
     let rest = &text[at..];
-    let starts = |stem: &&str| {
-        rest.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem.as_bytes()))
-    };
-    STEMS.into_iter().find(starts)?;
+    STEMS.iter().find(|stem| starts_with(rest, stem))?;
     let line = rest.iter().take(MAX_REACH).take_while(|byte| **byte != b'\n');
     let operators = line.enumerate().filter(|(_, byte)| matches!(byte, b':' | b'='));
     // The first may only introduce a type.
@@ -64,30 +63,36 @@ pub fn after_name(text: &[u8], at: usize) -> Option<Secret> {
 
 /// The secret assigned by the `=` or `:` at `at`.
 fn value(text: &[u8], at: usize) -> Option<Secret> {
-    let mut start = at + 1 + run(text, at + 1, |byte| b" \t=>".contains(byte));
+    let mut start = at + 1 + run(text, at + 1, |byte| matches!(byte, b' ' | b'\t' | b'=' | b'>'));
     let quote = text.get(start).copied().filter(|byte| b"\"'`".contains(byte));
     start += usize::from(quote.is_some());
     for scheme in [&b"Bearer "[..], b"Basic "] {
         start += if text[start..].starts_with(scheme) { scheme.len() } else { 0 };
     }
-    // Most operators are dismissed here, before anything is scanned or allocated.
-    if !text.get(start..start + MIN_PASSWORD)?.iter().all(is_value_byte) {
+    let mut end = start
+        + if quote.is_some() {
+            run(text, start, is_value_byte)
+        } else {
+            run(text, start, is_bare_byte)
+        };
+    end += run(text, end, |byte| *byte == b'=');
+    let value = &text[start..end];
+    let is_whole = match quote {
+        Some(quote) => text.get(end) == Some(&quote),
+        None => !text.get(end).is_some_and(is_value_byte),
+    };
+    // Most operators are dismissed here, before anything is allocated.
+    if !is_whole || value.len() < MIN_PASSWORD || !value.iter().any(u8::is_ascii_digit) {
         return None;
     }
     let name = name_before(&text[..at]);
     let is_password = PASSWORDS.iter().any(|end| name.ends_with(end));
     let is_secret = is_password || NAMES.iter().any(|end| name.ends_with(end));
-    if !is_secret || PUBLIC.iter().any(|word| name.contains(word)) {
-        return None;
-    }
-    let end = start + run(text, start, is_value_byte);
-    let value = &text[start..end];
-    let is_whole = match quote {
-        Some(quote) => text.get(end) == Some(&quote),
-        // Without quotes, anything with brackets or dots is an expression.
-        None => value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte)),
+    let is_public = || {
+        PUBLIC.iter().any(|word| says(name.as_bytes(), word))
+            || name == "apikey" && is_for_site_search(text, at)
     };
-    if !is_whole || known::token(text, start).is_some() {
+    if !is_secret || is_public() || known::token(text, start).is_some() {
         return None;
     }
     Some(Secret {
@@ -99,25 +104,33 @@ fn value(text: &[u8], at: usize) -> Option<Secret> {
 
 /// How much a value looks like a secret. People choose passwords, so those need not be random.
 pub fn judge(value: &[u8], is_password: bool) -> Option<Certainty> {
-    let has = |class: fn(&u8) -> bool| value.iter().any(class);
-    // An Ethereum address is called a token, and a publishable key an API key.
-    let is_public = value.starts_with(b"0x") && value.len() == 42 || value.starts_with(b"pk_");
-    let is_reference = value.starts_with(b"$")
-        || value.windows(2).any(|pair| matches!(pair, b"${" | b"{{" | b"//"));
-    let is_wrapped = matches!(value, [b'<' | b'{' | b'%' | b'[', ..]);
-    if value.len() < MIN_PASSWORD
-        || is_public
-        || is_reference
-        || is_wrapped
-        || is_placeholder(value)
-    {
+    if value.len() < MIN_PASSWORD || !value.iter().any(u8::is_ascii_digit) {
         return None;
     }
-    if value.len() >= MIN_RANDOM && has(u8::is_ascii_digit) && is_random(value) {
-        return Some(Certainty::InProduction);
-    }
-    let is_chosen = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
-    (is_password && is_chosen).then_some(Certainty::Possible)
+    let certainty = if value.len() >= MIN_RANDOM && is_random(value) {
+        Certainty::InProduction
+    } else if is_password && value.iter().any(u8::is_ascii_alphabetic) {
+        Certainty::Possible
+    } else {
+        return None;
+    };
+    // An Ethereum address is called a token, and a publishable key an API key.
+    let is_public = value.starts_with(b"0x") && value.len() == 42 || value.starts_with(b"pk_");
+    let is_reference = matches!(value, [b'$' | b'<' | b'{' | b'%' | b'[', ..])
+        || ["${", "{{", "://"].iter().any(|mark| says(value, mark));
+    (!is_public && !is_reference && !is_placeholder(value)).then_some(certainty)
+}
+
+/// Documentation sites give every visitor a search key, next to the name of its index.
+fn is_for_site_search(text: &[u8], at: usize) -> bool {
+    let near = &text[at.saturating_sub(SETTINGS_REACH)..text.len().min(at + SETTINGS_REACH)];
+    says(near, "indexname")
+        && (says(near, "algolia") || says(near, "docsearch") || says(near, "appid"))
+}
+
+/// Without quotes, anything with brackets or dots is an expression.
+fn is_bare_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-')
 }
 
 fn is_value_byte(byte: &u8) -> bool {

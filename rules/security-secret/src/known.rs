@@ -55,8 +55,9 @@ pub fn token(text: &[u8], at: usize) -> Option<Secret> {
     if in_blob(text[..at].last()) && !is_escape {
         return None;
     }
-    let (prefix, lengths, what) =
-        TOKENS.iter().find(|token| rest.starts_with(token.0.as_bytes()))?;
+    let (prefix, lengths, what) = TOKENS.iter().find(|token| {
+        token.0.as_bytes().first() == rest.first() && rest.starts_with(token.0.as_bytes())
+    })?;
     let belongs: fn(&u8) -> bool = match *prefix {
         "AKIA" | "ASIA" => |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit(),
         "npm_" | "hf_" => u8::is_ascii_alphanumeric,

@@ -40,7 +40,7 @@ fn check(file: File, report: &mut Report) {
         at = secret.bytes.end;
         let span = Span::from(secret.bytes.clone());
         let in_production =
-            !file.is_test() && !is_sample_path(file.path()) && !is_test_code(file, span);
+            !file.is_test() && !is_sample_path(file.path()) && !is_sample_code(file, span);
         if secret.certainty == Certainty::Possible && !in_production {
             continue;
         }
@@ -69,11 +69,22 @@ fn is_sample_path(path: &str) -> bool {
         || glob("**/*.{md,mdx,rst,adoc,example,sample,template,snap}", path)
 }
 
-/// Rust keeps tests in the files that they test.
-fn is_test_code(file: File, span: Span) -> bool {
+/// Tests and documentation inside a source file: Rust's test modules, doc comments and docstrings.
+fn is_sample_code(file: File, span: Span) -> bool {
+    if !Language::SOURCE.contains(&file.language()) {
+        return false;
+    }
+    let comment = Span::new(0, span.start + 1).comments().next_back();
+    if let Some(comment) = comment.filter(|comment| span.start < comment.span().end) {
+        return ["///", "//!", "/**"].iter().any(|start| comment.text().starts_with(start));
+    }
     let holds = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;
+    let is_docstring = |node: Node| {
+        node.is(Class::String)
+            && node.parent().is_some_and(|parent| parent.kind() == Kind::ExpressionStatement)
+    };
     let mut inwards = std::iter::successors(Some(file.root()), |node| node.children().find(holds));
-    file.language() == Language::Rust && inwards.any(Node::is_test)
+    inwards.any(|node| node.is_test() || is_docstring(node))
 }
 
 /// How many bytes from `at` on satisfy `belongs`, up to [`MAX_RUN`].

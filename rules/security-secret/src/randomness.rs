@@ -26,7 +26,14 @@ pub fn is_placeholder(value: &[u8]) -> bool {
 
 /// Whether the value holds a word, ASCII case aside.
 pub fn says(value: &[u8], word: &str) -> bool {
-    value.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    (0..value.len()).any(|at| starts_with(&value[at..], word))
+}
+
+/// Whether the text starts with a word in lower case, whatever its own case.
+#[inline(always)]
+pub fn starts_with(text: &[u8], word: &str) -> bool {
+    word.len() <= text.len()
+        && word.bytes().zip(text).all(|(wanted, byte)| wanted == byte.to_ascii_lowercase())
 }
 
 /// Drawn text keeps switching between digits, small letters and capitals: on about half of its

@@ -3,7 +3,7 @@
 use lmp_rule::prelude::*;
 use lmp_shared_strings::spliced_value;
 
-const CLEANERS: [&str; 4] = ["quote", "escape", "sanitiz", "list2cmdline"];
+const CLEANERS: [&str; 5] = ["quote", "escape", "shellescape", "sanitiz", "list2cmdline"];
 const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "cmd", "cmd.exe", "powershell", "pwsh"];
 /// Functions that always hand their first argument to a shell.
 const ALWAYS: [&str; 8] = [

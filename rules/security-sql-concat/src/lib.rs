@@ -8,7 +8,7 @@ use lmp_shared_strings::{Part, parts};
 
 /// Names that say that a value was made safe, or is SQL itself.
 const CLEANERS: [&str; 10] =
-    ["quote", "escape", "sanitiz", "placeholder", "ident", "sql", "clause", "marks", "bind", "qn"];
+    ["quote", "escape", "sanitiz", "placeholder", "qmarks", "sql", "clause", "marks", "bind", "qn"];
 /// Stands for a value in the text of a query.
 const HOLE: &str = "\0";
 

@@ -6,6 +6,9 @@ use lmp_shared_comments::statement_of;
 const ARGUMENTS: [&str; 6] =
     ["safety", "safe because", "safe since", "safe as ", "sound because", "sound since"];
 
+/// How many impls one comment can speak for.
+const MAX_SHARING: usize = 4;
+
 #[derive(Options)]
 struct Options {
     /// Check test code too.
@@ -24,12 +27,27 @@ fn check(node: Node, _: &Options, report: &mut Report) {
         Kind::Impl => ("impl", impl_is_documented(node)),
         _ => ("block", block_is_documented(node)),
     };
-    if !documented {
-        report
-            .at(node)
-            .message(["this unsafe ", what, " does not say why it is sound"].concat())
-            .expected("a `// SAFETY:` comment above it");
+    if documented {
+        return;
     }
+    let finding = report
+        .at(node)
+        .message(["this unsafe ", what, " does not say why it is sound"].concat())
+        .expected("a `// SAFETY:` comment above it");
+    if let Some(key) = identity(node) {
+        finding.key(key);
+    }
+}
+
+/// What tells a long block or an impl from others, so that an edit inside it does not make an old
+/// finding new. A block of one statement is that statement.
+fn identity(node: Node) -> Option<String> {
+    if node.kind() == Kind::Impl {
+        return Some([node.child(Field::Base)?.value()?, " for ", node.value()?].concat());
+    }
+    let mut items = node.items();
+    let (first, _) = items.next().zip(items.next())?;
+    Some(format!("{:x}", first.shape()))
 }
 
 fn block_is_documented(block: Node) -> bool {
@@ -45,8 +63,10 @@ fn impl_is_documented(item: Node) -> bool {
     let is_twin = |other: &Node| {
         other.kind() == Kind::Impl && other.has(Flags::UNSAFE) && other.value() == item.value()
     };
-    let mut run = std::iter::successors(Some(item), |item| item.previous_sibling().filter(is_twin));
-    run.any(|item| is_argued(item, item.items().next().or(item.child(Field::Type)).unwrap_or(item)))
+    let run = std::iter::successors(Some(item), |item| item.previous_sibling().filter(is_twin));
+    run.take(MAX_SHARING).any(|item| {
+        is_argued(item, item.items().next().or(item.child(Field::Type)).unwrap_or(item))
+    })
 }
 
 /// Looks above `statement`, and from its start up to `until`.

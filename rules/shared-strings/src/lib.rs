@@ -4,8 +4,8 @@ mod holes;
 
 use lmp_rule::prelude::*;
 
-/// How many variables deep a string is followed.
-const MAX_HOPS: u32 = 4;
+/// How many variables and conditions are followed for one value. It also bounds the recursion.
+const MAX_FOLLOWED: usize = 12;
 
 /// A piece of a string.
 #[derive(Clone, Copy)]
@@ -27,21 +27,21 @@ impl Part {
         Self::Value { node, name }
     }
 
-    /// The value, unless it is fixed, a number, or made by a function whose name holds one of
+    /// The value, unless it is fixed, a number, or has a name in which a word starts with one of
     /// `cleaners`, such as `quote`. A variable is followed to what it was given.
     pub fn untrusted(self, cleaners: &[&str]) -> Option<Node> {
-        self.untrusted_within(cleaners, MAX_HOPS)
+        self.untrusted_beyond(cleaners, &mut Vec::new())
     }
 
-    fn untrusted_within(self, cleaners: &[&str], hops: u32) -> Option<Node> {
+    /// `seen` holds what was followed already, so `command = command + " -v"` adds nothing new.
+    fn untrusted_beyond(self, cleaners: &[&str], seen: &mut Vec<Node>) -> Option<Node> {
         let Self::Value { node, name } = self else {
             return None;
         };
-        let lower = name.to_ascii_lowercase();
         if is_constant_name(name)
             || is_numeric(node, name)
             || name == "join" && joins_placeholders(node)
-            || cleaners.iter().any(|cleaner| lower.contains(cleaner))
+            || says_clean(name, cleaners)
         {
             return None;
         }
@@ -49,7 +49,7 @@ impl Part {
             Class::String => declaration_named(node, name),
             _ => declaration_of(node),
         };
-        if declaration.is_some_and(has_numeric_type) {
+        if declaration.is_some_and(|name| seen.contains(&name) || has_numeric_type(name)) {
             return None;
         }
         let sources = match node.class() {
@@ -58,11 +58,12 @@ impl Part {
             }
             _ => assigned(declaration),
         };
-        if hops == 0 || sources.is_empty() {
+        if seen.len() == MAX_FOLLOWED || sources.is_empty() {
             return Some(node);
         }
+        seen.push(declaration.unwrap_or(node));
         let mut inner = sources.into_iter().flat_map(parts);
-        inner.any(|part| part.untrusted_within(cleaners, hops - 1).is_some()).then_some(node)
+        inner.any(|part| part.untrusted_beyond(cleaners, seen).is_some()).then_some(node)
     }
 }
 
@@ -142,6 +143,17 @@ fn unwrapped(mut node: Node) -> Node {
             None => return node,
         }
     }
+}
+
+/// `safeHtml` and `escape_value`, but neither `unsafeHtml` nor `quoteId`.
+fn says_clean(name: &str, cleaners: &[&str]) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let bytes = name.as_bytes();
+    let starts_word =
+        |at: &usize| *at == 0 || bytes[at - 1] == b'_' || bytes[*at].is_ascii_uppercase();
+    let mut words = (0..bytes.len()).filter(starts_word).filter_map(|at| lower.get(at..));
+    let is_id = name.ends_with("Id") && name != "escapeId" || name.ends_with("_id");
+    !is_id && words.any(|word| cleaners.iter().any(|cleaner| word.starts_with(cleaner)))
 }
 
 fn is_constant_name(name: &str) -> bool {
