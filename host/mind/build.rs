@@ -1,9 +1,11 @@
-//! Lists the files under `bundled/` for the compiler to embed.
+//! Lists the files under `bundled/` with their hashes, for the compiler to embed.
 
 use std::error::Error;
 use std::fmt::Write as _;
 use std::path::Path;
 use std::{env, fs, io};
+
+use sha2::{Digest, Sha256};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=bundled");
@@ -17,7 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for path in paths {
         let file = format!("/bundled/{path}");
         let bytes = format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {file:?}))");
-        writeln!(table, "    ({path:?}, {bytes}),")?;
+        let sha256 = Sha256::digest(fs::read(Path::new("bundled").join(&path))?);
+        writeln!(table, "    ({path:?}, {bytes}, {:?}),", sha256.as_slice())?;
     }
     table.push(']');
     fs::write(Path::new(&env::var("OUT_DIR")?).join("bundled.rs"), table)?;

@@ -1,5 +1,6 @@
 //! `lmp evaluate`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -91,8 +92,9 @@ pub fn run(args: Args) -> Result<Exit> {
         ..Request::new(root)
     };
     let engine = start(Settings { jobs: args.jobs.map(usize::from), ..Settings::default() })?;
-    let evidence = engine.evaluate(&request, &Progress::new())?;
-    args.format.print(&evidence, &request.workspace)?;
+    let render = |evidence: &Evidence| args.format.render(evidence, &request.workspace);
+    let (evidence, report) = engine.evaluate_and(&request, &Progress::new(), render)?;
+    print(report)?;
     let exit = Exit(evidence.exit_code());
     // The process is about to end, and frees them faster than their destructors would.
     std::mem::forget((engine, evidence));
@@ -105,6 +107,10 @@ pub fn start(settings: Settings) -> Result<Engine> {
 
 impl FormatArg {
     pub fn print(&self, evidence: &Evidence, workspace: &Path) -> Result<()> {
+        print(self.render(evidence, workspace))
+    }
+
+    fn render(&self, evidence: &Evidence, workspace: &Path) -> io::Result<Vec<u8>> {
         let format = if self.json { Format::Json } else { self.format };
         let mut options = lmp_report::Options { color: output::has_color(), ..Default::default() };
         if matches!(format, Format::Sarif | Format::Github)
@@ -113,7 +119,11 @@ impl FormatArg {
         {
             options.workspace_folder = git.prefix().to_owned();
         }
-        output::with_stdout(|out| lmp_report::write(out, evidence, format, &options))
-            .map_err(|error| Exit::ERROR.because(error))
+        let mut report = Vec::new();
+        lmp_report::write(&mut report, evidence, format, &options).map(|()| report)
     }
+}
+
+fn print(report: io::Result<Vec<u8>>) -> Result<()> {
+    output::with_stdout(|out| out.write_all(&report?)).map_err(|error| Exit::ERROR.because(error))
 }

@@ -12,11 +12,12 @@ use crate::cache::Cache;
 use crate::hash::{self, Key};
 use crate::locate::{self, Located, Locator};
 use crate::rules::{Bound, RuleSet};
+use crate::triggers::Subject;
 use crate::view::{Source, Unread, View};
 use crate::{builtin, lock};
 
 pub struct Analyzer {
-    pub rules: RuleSet,
+    pub rules: Arc<RuleSet>,
     pub sandbox: Arc<Sandbox>,
     pub cache: Option<Cache>,
     /// There is a base side.
@@ -87,7 +88,7 @@ pub struct Parsed {
 }
 
 impl Analyzer {
-    pub fn new(rules: RuleSet, sandbox: Arc<Sandbox>, for_matching: bool) -> Self {
+    pub fn new(rules: Arc<RuleSet>, sandbox: Arc<Sandbox>, for_matching: bool) -> Self {
         let rules_key = rules.key();
         Self {
             rules,
@@ -201,13 +202,14 @@ impl Analyzer {
         rules: &[Arc<Bound>],
     ) -> (Vec<Run>, Vec<(usize, lmp_sandbox::Finding)>) {
         let lost_tree = !matches!(reading, Reading::Tree { .. } | Reading::Text);
+        let subject = Subject::new(tree, lost_tree);
         let (mut runs, mut reported, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
         // Workers start at different rules, so that on a first run they compile different ones.
         let first =
             rayon::current_thread_index().unwrap_or(0) * rules.len() / rayon::current_num_threads();
         for index in (first..rules.len()).chain(0..first) {
             let variant = &rules[index].variant;
-            variant.triggers.select(tree, lost_tree, &mut nodes);
+            variant.triggers.select(&subject, &mut nodes);
             if nodes.is_empty() {
                 continue;
             }

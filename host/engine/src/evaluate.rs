@@ -1,19 +1,19 @@
 //! One run, from a request to stored evidence.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use lmp_evidence::{
     ARTIFACT_VERSION, Assurance, EngineRecord, Evidence, Finding, Mode, Problem, ProblemKind,
     RuleRecord, Scope, Skip, State, Store, Summary, WorkspaceRecord,
 };
-use lmp_mind::{Policy, SigningKey};
+use lmp_mind::{Patterns, Policy};
 use rayon::slice::ParallelSliceMut;
 
 use crate::analysis::Analyzer;
 use crate::authority::{self, Authority};
-use crate::judge::{Judge, Stop, Verdict};
+use crate::judge::{Judge, Verdict};
 use crate::rules::RuleSet;
 use crate::sides::{Pins, Sides};
 use crate::view::View;
@@ -22,14 +22,55 @@ use crate::{Engine, Error, Keep, Observer, Request, SEMANTICS, VERSION, commands
 impl Engine {
     /// Judges, and stores the evidence. Every state is a result; an error means no evaluation.
     pub fn evaluate(&self, request: &Request, observer: &dyn Observer) -> Result<Evidence, Error> {
-        let key = match request.keep {
-            Keep::Nowhere => None,
-            _ => lmp_mind::evidence_key(self.home.as_ref())
-                .map_err(|error| Error::Invalid(error.to_string()))?,
+        Ok(self.evaluate_and(request, observer, |_| ())?.0)
+    }
+
+    /// Also renders the final evidence, while it is being signed and stored: with thousands of
+    /// findings, each takes a good part of the run.
+    pub fn evaluate_and<T: Send>(
+        &self,
+        request: &Request,
+        observer: &dyn Observer,
+        render: impl Fn(&Evidence) -> T + Sync,
+    ) -> Result<(Evidence, T), Error> {
+        let (store, place): (_, &Path) = match &request.keep {
+            Keep::InWorkspace => {
+                (Store::of_workspace(&request.workspace), lmp_evidence::ARTIFACTS_FOLDER.as_ref())
+            }
+            Keep::In(folder) => (
+                Store::at(folder, &request.workspace),
+                folder.file_name().unwrap_or_default().as_ref(),
+            ),
+            Keep::Nowhere => {
+                let evidence = self.run(request, &Pins::default(), observer)?;
+                let rendered = render(&evidence);
+                return Ok((evidence, rendered));
+            }
         };
+        let key = lmp_mind::evidence_key(self.home.as_ref())
+            .map_err(|error| Error::Invalid(error.to_string()))?;
         let mut evidence = self.run(request, &Pins::default(), observer)?;
-        keep(&mut evidence, request, key.as_ref());
-        Ok(evidence)
+        if key.is_none() {
+            evidence
+                .notes
+                .push("the evidence is unsigned, as there is nowhere to keep a key".into());
+        }
+        let kept = store.reserve(&mut evidence).and_then(|slot| {
+            let (written, rendered) =
+                self.workers.join(|| slot.fill(&evidence, key.as_ref()), || render(&evidence));
+            written.map(|()| rendered)
+        });
+        let rendered = kept.unwrap_or_else(|cause| {
+            let message = format!(
+                "the evidence could not be written to {}: {cause}; make room there, or name another folder with --artifact-dir",
+                place.display()
+            );
+            evidence.artifact_path = None;
+            evidence.errors.push(Problem::new(ProblemKind::Evidence, message));
+            evidence.conclude();
+            render(&evidence)
+        });
+        Ok((evidence, rendered))
     }
 
     pub(crate) fn run(
@@ -67,7 +108,9 @@ impl Engine {
             ..sides.record.clone()
         };
 
-        let mut authority = Authority::establish(&sides, request, self.home.as_ref())?;
+        // The files are listed meanwhile. If that fails, it fails again where they are needed.
+        let (prepared, _) = rayon::join(|| self.prepare(&sides, request), || sides.head.entries());
+        let (mut authority, rules) = prepared?;
         evidence.mode = authority.mode;
         evidence.minds = authority
             .minds
@@ -81,13 +124,19 @@ impl Engine {
         evidence.errors.append(&mut authority.problems);
         evidence.policy_change = authority.policy_change.take();
         evidence.approvals.clone_from(&authority.approvals.used);
-        if authority.minds.is_empty() {
-            return Ok(());
-        }
+        let Some(rules) = rules else { return Ok(()) };
 
         // An unapproved edit of the policy blocks the run, but must not hide the change's findings.
+        let nothing = Patterns::default();
+        let judge = Judge {
+            analyzer: self.analyzer(rules, &sides, request),
+            head: View::new(sides.head.clone()),
+            exclude: authority.policy.as_ref().map_or(&nothing, Policy::exclude),
+            paths: &evidence.scope.paths,
+            observer,
+        };
         let mut verdict =
-            self.judge(&sides, &authority, request, &evidence.scope.paths, observer)?;
+            judge.judge(&Vec::from_iter(sides.bases().iter().cloned().map(View::new)))?;
         evidence.workspace.dirty = sides.is_dirty(verdict.changed)?;
         sort(&mut verdict.findings);
         authority.approvals.apply(&mut verdict.findings);
@@ -109,37 +158,30 @@ impl Engine {
         Ok(())
     }
 
-    fn judge(
+    /// No rules, if a Mind was refused.
+    fn prepare(
         &self,
         sides: &Sides,
-        authority: &Authority,
         request: &Request,
-        paths: &[String],
-        observer: &dyn Observer,
-    ) -> Result<Verdict, Error> {
-        let policy = authority.policy.clone().unwrap_or_default();
-        let bases: Vec<_> = sides.bases().iter().cloned().map(View::new).collect();
-        let has_base = !bases.is_empty();
-        let rules = RuleSet::new(
-            RuleSet::of_minds(&authority.minds),
-            policy.clone(),
-            has_base,
-            Arc::clone(&self.sandbox),
-        )?;
-        let mut analyzer = Analyzer::new(rules, Arc::clone(&self.sandbox), has_base);
+    ) -> Result<(Authority, Option<Arc<RuleSet>>), Error> {
+        let authority = Authority::establish(sides, request, self.home.as_ref())?;
+        let rules = (!authority.minds.is_empty()).then(|| {
+            let policy = authority.policy.clone().unwrap_or_default();
+            self.recent_rules.get(
+                &authority.minds,
+                &policy,
+                !sides.bases().is_empty(),
+                &self.sandbox,
+            )
+        });
+        Ok((authority, rules.transpose()?))
+    }
+
+    fn analyzer(&self, rules: Arc<RuleSet>, sides: &Sides, request: &Request) -> Arc<Analyzer> {
+        let mut analyzer =
+            Analyzer::new(rules, Arc::clone(&self.sandbox), !sides.bases().is_empty());
         analyzer.cache = self.cache.clone().filter(|_| request.use_cache);
-        let head = View::new(sides.head.clone());
-        let judge = Judge {
-            analyzer: Arc::new(analyzer),
-            head,
-            exclude: policy.exclude(),
-            paths,
-            observer,
-        };
-        judge.judge(&bases).map_err(|stop| match stop {
-            Stop::Cancelled => Error::Cancelled,
-            Stop::Problem(problem) => Error::Refused(problem),
-        })
+        Arc::new(analyzer)
     }
 }
 
@@ -254,29 +296,6 @@ fn rule_records(authority: &Authority, verdict: &Verdict) -> Vec<RuleRecord> {
         }
     }
     records.into_values().collect()
-}
-
-fn keep(evidence: &mut Evidence, request: &Request, key: Option<&SigningKey>) {
-    let (store, place): (_, PathBuf) = match &request.keep {
-        Keep::Nowhere => return,
-        Keep::InWorkspace => {
-            (Store::of_workspace(&request.workspace), lmp_evidence::ARTIFACTS_FOLDER.into())
-        }
-        Keep::In(folder) => {
-            (Store::at(folder, &request.workspace), folder.file_name().unwrap_or_default().into())
-        }
-    };
-    if key.is_none() {
-        evidence.notes.push("the evidence is unsigned, as there is nowhere to keep a key".into());
-    }
-    if let Err(cause) = store.keep(evidence, key) {
-        let message = format!(
-            "the evidence could not be written to {}: {cause}; make room there, or name another folder with --artifact-dir",
-            place.display()
-        );
-        evidence.errors.push(Problem::new(ProblemKind::Evidence, message));
-        evidence.conclude();
-    }
 }
 
 fn blank(request: &Request) -> Evidence {

@@ -19,7 +19,7 @@ use crate::mask::Secrets;
 use crate::matching::{self, InFile};
 use crate::rules::Bound;
 use crate::view::View;
-use crate::{Observer, limits, listing};
+use crate::{Error, Observer, limits, listing};
 
 pub struct Judge<'a> {
     pub analyzer: Arc<Analyzer>,
@@ -51,15 +51,9 @@ pub struct Verdict {
     pub secrets: Secrets,
 }
 
-/// Why there is no verdict.
-pub enum Stop {
-    Cancelled,
-    Problem(Box<Problem>),
-}
-
 impl Judge<'_> {
     /// With no base, every file is judged whole. With several, only what is new against all is new.
-    pub fn judge(&self, bases: &[View]) -> Result<Verdict, Stop> {
+    pub fn judge(&self, bases: &[View]) -> Result<Verdict, Error> {
         let mut verdict = self.against(bases.first())?;
         for other in bases.iter().skip(1) {
             let second = self.against(Some(other))?;
@@ -89,7 +83,7 @@ impl Judge<'_> {
         self.paths.is_empty() || WorkspacePath::new(path).is_ok_and(within)
     }
 
-    fn against(&self, base: Option<&View>) -> Result<Verdict, Stop> {
+    fn against(&self, base: Option<&View>) -> Result<Verdict, Error> {
         let mut verdict = Verdict::default();
         let changes = self.changes(base, &mut verdict)?;
         let pairs = self.examine(base, &changes)?;
@@ -98,7 +92,7 @@ impl Judge<'_> {
         }
         let placed = change_rules::run(self, base, &pairs, &mut verdict);
         if self.observer.cancelled() {
-            return Err(Stop::Cancelled);
+            return Err(Error::Cancelled);
         }
         verdict.findings = findings(&pairs, &placed, base.is_some());
         Ok(verdict)
@@ -135,7 +129,7 @@ impl Judge<'_> {
         Ok(changes)
     }
 
-    fn examine(&self, base: Option<&View>, changes: &[Change]) -> Result<Vec<Pair>, Stop> {
+    fn examine(&self, base: Option<&View>, changes: &[Change]) -> Result<Vec<Pair>, Error> {
         let (done, found) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let side = |view: Option<&View>, entry: &Option<Entry>| {
             let file = self.analyzer.examine(view?, entry.as_ref()?);
@@ -147,7 +141,7 @@ impl Judge<'_> {
         };
         let examine = |change: &Change| {
             if self.observer.cancelled() {
-                return Err(Stop::Cancelled);
+                return Err(Error::Cancelled);
             }
             let (base, head) =
                 rayon::join(|| side(base, &change.base), || side(Some(&self.head), &change.head));
@@ -191,18 +185,12 @@ impl Verdict {
     }
 }
 
-impl From<ScopeError> for Stop {
-    fn from(error: ScopeError) -> Self {
-        Self::Problem(Box::new(crate::sides::problem(&error)))
-    }
-}
-
-fn too_many_findings() -> Stop {
+fn too_many_findings() -> Error {
     let message = format!(
         "there are more than {} findings; judge fewer files, with --changed-only or a path, or exclude generated code in the policy",
         limits::FINDINGS
     );
-    Stop::Problem(Box::new(Problem::new(ProblemKind::Limit, message)))
+    Error::Refused(Box::new(Problem::new(ProblemKind::Limit, message)))
 }
 
 fn identity(finding: &Finding) -> (&str, u32, u32, &str) {

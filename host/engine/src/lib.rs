@@ -42,7 +42,9 @@ pub use crate::evaluate::{path_hash, relative};
 pub use crate::guide::{Explanation, Guide, Instructions};
 pub use crate::pending::Pending;
 pub use crate::replay::{Replay, ReplayOutcome, ReplayRequest};
-pub use crate::request::{Error, Keep, MindChoice, Observer, Request, workspace_around, workspace_at};
+pub use crate::request::{
+    Error, Keep, MindChoice, Observer, Request, workspace_around, workspace_at,
+};
 pub use crate::trial::{Trial, TrialRule};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -56,6 +58,7 @@ pub struct Engine {
     workers: rayon::ThreadPool,
     sandbox: Arc<Sandbox>,
     cache: Option<cache::Cache>,
+    recent_rules: rules::Recent,
     home: Option<Home>,
 }
 
@@ -88,11 +91,16 @@ impl Engine {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         let jobs = settings.jobs.unwrap_or_else(cores).clamp(1, limits::WORKERS);
         let caches = settings.home.as_ref().map(Home::cache_dir);
-        let cache_dir = caches.as_ref().filter(|_| !settings.fresh_code).map(|folder| folder.join("code"));
+        let cache_dir =
+            caches.as_ref().filter(|_| !settings.fresh_code).map(|folder| folder.join("code"));
         Ok(Self {
-            workers: rayon::ThreadPoolBuilder::new().num_threads(jobs).stack_size(lmp_sandbox::WORKER_STACK).build()?,
+            workers: rayon::ThreadPoolBuilder::new()
+                .num_threads(jobs)
+                .stack_size(lmp_sandbox::WORKER_STACK)
+                .build()?,
             sandbox: Arc::new(Sandbox::new(lmp_sandbox::Settings { cache_dir, workers: jobs })?),
             cache: caches.and_then(|folder| cache::Cache::new(folder.join("results"))),
+            recent_rules: rules::Recent::default(),
             home: settings.home,
         })
     }

@@ -64,18 +64,6 @@ pub struct Variant {
 }
 
 impl RuleSet {
-    pub fn of_minds(minds: &[VerifiedMind]) -> Vec<Declared> {
-        let rules = minds
-            .iter()
-            .flat_map(|mind| mind.manifest().rules.iter().map(move |rule| (mind, rule)));
-        rules
-            .map(|(mind, rule)| Declared {
-                rule: rule.clone(),
-                component: Component::Of(mind.clone()),
-            })
-            .collect()
-    }
-
     pub fn new(
         declared: Vec<Declared>,
         policy: Policy,
@@ -112,6 +100,14 @@ impl RuleSet {
             }
         }
         Ok(set)
+    }
+
+    /// No rule has failed in a way that sticks, so it can serve another run.
+    pub fn is_sound(&self) -> bool {
+        let variants = lock(&self.variants);
+        variants
+            .values()
+            .all(|rule| rule.broken.get().is_none() && rule.loaded.get().is_none_or(Result::is_ok))
     }
 
     pub fn knows(&self, id: &str) -> bool {
@@ -186,6 +182,43 @@ impl RuleSet {
         let mut ids: Vec<_> = self.known.iter().map(String::as_bytes).collect();
         ids.sort_unstable();
         hash::key(ids)
+    }
+}
+
+/// The latest run's rules. A server meets the same ones again and again.
+#[derive(Default)]
+pub struct Recent(Mutex<Option<(String, Arc<RuleSet>)>>);
+
+impl Recent {
+    pub fn get(
+        &self,
+        minds: &[VerifiedMind],
+        policy: &Policy,
+        has_base: bool,
+        sandbox: &Arc<Sandbox>,
+    ) -> Result<Arc<RuleSet>, Error> {
+        let digests: Vec<_> = minds.iter().map(VerifiedMind::digest).collect();
+        let key = format!("{digests:?} {} {has_base}", policy.digest());
+        if let Some((_, rules)) =
+            lock(&self.0).as_ref().filter(|(known, rules)| *known == key && rules.is_sound())
+        {
+            return Ok(Arc::clone(rules));
+        }
+        let rules = minds
+            .iter()
+            .flat_map(|mind| mind.manifest().rules.iter().map(move |rule| (mind, rule)));
+        let declared = rules.map(|(mind, rule)| Declared {
+            rule: rule.clone(),
+            component: Component::Of(mind.clone()),
+        });
+        let rules = Arc::new(RuleSet::new(
+            declared.collect(),
+            policy.clone(),
+            has_base,
+            Arc::clone(sandbox),
+        )?);
+        *lock(&self.0) = Some((key, Arc::clone(&rules)));
+        Ok(rules)
     }
 }
 

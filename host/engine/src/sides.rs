@@ -243,7 +243,7 @@ fn refuse_shadowed_policy(
         if Workspace::open(folder)?.git().map(has_policy).transpose()? == Some(true) {
             let up = vec![".."; steps].join("/");
             let message = format!(
-                "in the base, this folder falls under the policy in {up}; judge it with --workspace {up}"
+                "in the base, this folder falls under the policy in {up}; judge it with `--workspace {up}`"
             );
             return Err(Error::Refused(Box::new(Problem::new(ProblemKind::Mind, message))));
         }
@@ -251,7 +251,7 @@ fn refuse_shadowed_policy(
     Ok(())
 }
 
-pub fn problem(error: &ScopeError) -> Problem {
+fn problem(error: &ScopeError) -> Problem {
     let kind = match error {
         ScopeError::Io { .. } | ScopeError::NoWorkspace { .. } => ProblemKind::File,
         ScopeError::TooManyFiles | ScopeError::TooDeep { .. } | ScopeError::PolicyTooLarge => {

@@ -8,7 +8,7 @@ use lmp_sandbox::{Limits, Trigger};
 use lmp_scope::Snapshot;
 
 use crate::analysis::Analyzer;
-use crate::judge::{Judge, Stop};
+use crate::judge::Judge;
 use crate::rules::{Component, Declared, RuleSet};
 use crate::view::View;
 use crate::{Engine, evaluate, lock};
@@ -58,7 +58,7 @@ impl Engine {
             Arc::clone(&self.sandbox),
         );
         let mut analyzer = Analyzer::new(
-            rules.map_err(|error| error.to_string())?,
+            Arc::new(rules.map_err(|error| error.to_string())?),
             Arc::clone(&self.sandbox),
             base.is_some(),
         );
@@ -72,10 +72,7 @@ impl Engine {
             observer: &(),
         };
         let mut verdict =
-            judge.judge(&Vec::from_iter(base.map(View::new))).map_err(|stop| match stop {
-                Stop::Problem(problem) => problem.message,
-                Stop::Cancelled => crate::Error::Cancelled.to_string(),
-            })?;
+            judge.judge(&Vec::from_iter(base.map(View::new))).map_err(|error| error.to_string())?;
         verdict.findings.retain(|finding| finding.status == FindingStatus::New);
         evaluate::sort(&mut verdict.findings);
         Ok(Trial {

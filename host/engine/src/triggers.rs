@@ -1,6 +1,9 @@
 //! Decides whether a rule starts on a file, and on which nodes.
 
-use aho_corasick::AhoCorasick;
+use std::cell::OnceCell;
+use std::sync::OnceLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use lmp_sandbox::Trigger;
 use lmp_tree::{Language, Selector, Tree};
@@ -10,8 +13,26 @@ pub struct Triggers(Vec<Compiled>);
 struct Compiled {
     languages: Vec<String>,
     paths: Option<GlobSet>,
-    text: Option<AhoCorasick>,
+    text: Vec<String>,
+    /// Built on first need. None if it is too large to build, and then every file passes.
+    search: OnceLock<Option<AhoCorasick>>,
     selector: Selector,
+}
+
+/// A file as triggers see it.
+pub struct Subject<'a> {
+    tree: &'a Tree,
+    language: Language,
+    /// Searching a lower-case copy is several times faster than searching regardless of case.
+    lower_case: OnceCell<String>,
+}
+
+impl<'a> Subject<'a> {
+    /// A file that has lost its tree is offered only to rules for any text.
+    pub fn new(tree: &'a Tree, lost_tree: bool) -> Self {
+        let language = if lost_tree { Language::Text } else { tree.language() };
+        Self { tree, language, lower_case: OnceCell::new() }
+    }
 }
 
 impl Triggers {
@@ -28,15 +49,21 @@ impl Triggers {
         self.0.iter().any(|trigger| trigger.is_of_root() && trigger.covers(path, language))
     }
 
-    /// Fills `nodes`, in order. A file that has lost its tree is offered only to rules for any text.
-    pub fn select(&self, tree: &Tree, lost_tree: bool, nodes: &mut Vec<u32>) {
-        let language = if lost_tree { Language::Text } else { tree.language() };
+    /// Fills `nodes`, in order.
+    pub fn select(&self, file: &Subject<'_>, nodes: &mut Vec<u32>) {
+        let Subject { tree, language, .. } = *file;
         nodes.clear();
         for trigger in self.0.iter().filter(|trigger| trigger.covers(tree.path(), language)) {
-            if trigger.text.as_ref().is_some_and(|text| !text.is_match(tree.source())) {
-                continue;
+            // Whichever test is cheaper goes first: the root is one node, and others are many.
+            if trigger.is_of_root() {
+                let before = nodes.len();
+                tree.select(&trigger.selector, nodes);
+                if nodes.len() > before && !trigger.occurs_in(file) {
+                    nodes.truncate(before);
+                }
+            } else if trigger.occurs_in(file) {
+                tree.select(&trigger.selector, nodes);
             }
-            tree.select(&trigger.selector, nodes);
         }
         nodes.sort_unstable();
         nodes.dedup();
@@ -47,11 +74,11 @@ impl Compiled {
     fn new(trigger: &Trigger) -> Result<Self, String> {
         let Trigger { languages, paths, text, kinds, classes, names, inside, .. } = trigger.clone();
         let Trigger { with_flags, without_flags, min_lines, min_inside, .. } = *trigger;
-        let search = || AhoCorasick::builder().ascii_case_insensitive(true).build(&text);
         Ok(Self {
             languages,
             paths: (!paths.is_empty()).then(|| globs(&paths)).transpose()?,
-            text: (!text.is_empty()).then(search).transpose().map_err(|error| error.to_string())?,
+            text: text.iter().map(|text| text.to_ascii_lowercase()).collect(),
+            search: OnceLock::new(),
             selector: Selector {
                 kinds,
                 classes,
@@ -63,6 +90,20 @@ impl Compiled {
                 min_inside,
             },
         })
+    }
+
+    fn occurs_in(&self, file: &Subject<'_>) -> bool {
+        if self.text.is_empty() {
+            return true;
+        }
+        let search = self.search.get_or_init(|| {
+            // These settings let it use SIMD, and cost the least to build.
+            let mut builder = AhoCorasick::builder();
+            builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::ContiguousNFA));
+            builder.build(&self.text).ok()
+        });
+        let text = file.lower_case.get_or_init(|| file.tree.source().to_ascii_lowercase());
+        search.as_ref().is_none_or(|search| search.is_match(text))
     }
 
     fn is_of_root(&self) -> bool {

@@ -12,7 +12,7 @@ pub use comparison::Comparison;
 pub use digest::digest_of;
 pub use lmp_mind::{Mode, Severity, SignatureStatus};
 pub use record::*;
-pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Store, list, write_new};
+pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Slot, Store, list, write_new};
 
 /// The version of the format that this release writes, and the newest that it reads.
 pub const ARTIFACT_VERSION: u32 = 1;

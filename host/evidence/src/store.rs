@@ -27,6 +27,21 @@ pub struct Store {
     own: bool,
 }
 
+/// The place of a run that is yet to be written.
+pub struct Slot {
+    path: PathBuf,
+    /// Newest first.
+    removable: Vec<PathBuf>,
+}
+
+impl Slot {
+    pub fn fill(&self, evidence: &Evidence, key: Option<&SigningKey>) -> io::Result<()> {
+        write_new(&self.path, &Artifact::seal(evidence, key))?;
+        prune(&self.removable);
+        Ok(())
+    }
+}
+
 impl Store {
     pub fn of_workspace(workspace: &Path) -> Self {
         Self { workspace: workspace.into(), folder: workspace.join(ARTIFACTS_FOLDER), own: true }
@@ -37,9 +52,9 @@ impl Store {
         Self { workspace: workspace.into(), folder: folder.into(), own: false }
     }
 
-    /// Stores a run that has been [stamped](Evidence::stamp), and tells it where it lies and
-    /// whether it repeats an earlier failure.
-    pub fn keep(&self, evidence: &mut Evidence, key: Option<&SigningKey>) -> io::Result<()> {
+    /// Tells a run that has been [stamped](Evidence::stamp) where it will lie, and whether it
+    /// repeats an earlier failure.
+    pub fn reserve(&self, evidence: &mut Evidence) -> io::Result<Slot> {
         let folder = self.prepare()?;
         let earlier = list(&folder)?;
         let ids = earlier.iter().filter_map(|path| path.file_stem()?.to_str());
@@ -50,12 +65,7 @@ impl Store {
 
         let path = folder.join(format!("{}.json", evidence.run_id));
         evidence.artifact_path = Some(relative(&path, &self.workspace));
-        write_new(&path, &Artifact::seal(evidence, key))
-            .inspect_err(|_| evidence.artifact_path = None)?;
-        if self.own {
-            prune(&earlier);
-        }
-        Ok(())
+        Ok(Slot { path, removable: if self.own { earlier } else { Vec::new() } })
     }
 
     fn prepare(&self) -> io::Result<PathBuf> {

@@ -13,7 +13,7 @@ use crate::verified::VerifiedMind;
 pub const DEFAULT: &str = "baseline";
 
 /// Sorted by path.
-static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+static FILES: &[(&str, &[u8], [u8; 32])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 pub fn names() -> Vec<&'static str> {
     between("minds/", "/mind.json")
@@ -45,12 +45,19 @@ pub fn component(id: &str) -> Option<&'static [u8]> {
     file(&format!("rules/{id}.wasm"))
 }
 
+/// Whether these bytes are an embedded file that has this SHA-256. Most of a vendored Mind is, and
+/// comparing is many times quicker than hashing.
+pub(crate) fn vouches_for(bytes: &[u8], sha256: &str) -> bool {
+    let same = FILES.iter().find(|(_, known, _)| *known == bytes);
+    same.is_some_and(|(.., digest)| hex::encode(digest) == sha256)
+}
+
 fn file(path: &str) -> Option<&'static [u8]> {
-    FILES.binary_search_by(|(known, _)| (*known).cmp(path)).ok().map(|at| FILES[at].1)
+    FILES.binary_search_by(|(known, ..)| (*known).cmp(path)).ok().map(|at| FILES[at].1)
 }
 
 fn between(prefix: &str, suffix: &str) -> Vec<&'static str> {
-    FILES.iter().filter_map(|(path, _)| path.strip_prefix(prefix)?.strip_suffix(suffix)).collect()
+    FILES.iter().filter_map(|(path, ..)| path.strip_prefix(prefix)?.strip_suffix(suffix)).collect()
 }
 
 #[cfg(test)]
