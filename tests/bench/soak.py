@@ -43,6 +43,7 @@ class Soak:
     latencies: list[float] = field(default_factory=list)
     memory: list[float] = field(default_factory=list)
     wrong: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
 
     def client(self, project: Path, numbers: range) -> None:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
@@ -56,7 +57,7 @@ class Soak:
             try:
                 fault = judge(self.call(connection, project, number), project, number, calls)
             except (OSError, http.client.HTTPException) as error:
-                print(f"call {number} was lost: {error!r}", file=sys.stderr)
+                self.lost.append(f"call {number}: {error!r}")
                 connection.close()
                 continue
             self.record(time.monotonic() - started, fault)
@@ -109,10 +110,12 @@ def make_projects(root: Path, count: int, env: dict[str, str]) -> list[Path]:
 
 
 def report(soak: Soak, clients: int, seconds: float) -> bool:
-    answered, wrong = len(soak.latencies), len(soak.wrong)
-    lost = soak.evaluations - answered
-    print(*soak.wrong[:10], sep="\n", end="\n" if wrong else "")
-    print(f"{soak.evaluations} evaluations, {clients} at a time: {wrong} wrong, {lost} lost")
+    answered, wrong, lost = len(soak.latencies), len(soak.wrong), len(soak.lost)
+    for fault in (soak.wrong + soak.lost)[:10]:
+        print(fault)
+    print(f"{answered + lost} evaluations, {clients} at a time: {wrong} wrong, {lost} lost")
+    if answered + lost < soak.evaluations:
+        print(f"time ran out before all {soak.evaluations} were sent; raise --seconds")
     if len(soak.memory) < 5:
         return False
     fifth = len(soak.memory) // 5
@@ -123,14 +126,15 @@ def report(soak: Soak, clients: int, seconds: float) -> bool:
         f"latency: median {centiles[49] * 1000:.0f} ms, 99th centile {centiles[98] * 1000:.0f} ms"
     )
     print("resident MB, by fifth of the run:", ", ".join(f"{size:.1f}" for size in fifths))
-    return not wrong and not lost and fifths[4] - fifths[1] <= ALLOWED_GROWTH_MB
+    flat = fifths[4] - fifths[1] <= ALLOWED_GROWTH_MB
+    return answered == soak.evaluations and not wrong and flat
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--evaluations", type=int, default=5000)
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--seconds", type=int, default=600, help="after this, the rest are lost")
+    parser.add_argument("--seconds", type=int, default=600, help="give up after this long")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="lmp-soak-") as scratch:
