@@ -37,7 +37,7 @@ pub fn agent_context(evidence: &Evidence) -> Vec<String> {
         let text = wording::cause(problem);
         push(
             "error",
-            &if for_a_person { format!("{}. {ASK}", text.trim_end_matches('.')) } else { text },
+            &if for_a_person { format!("{} {ASK}", wording::sentence(&text)) } else { text },
         );
     }
     for edit in wording::policy_edits(evidence) {

@@ -42,22 +42,33 @@ pub(crate) fn plain_lines(text: &str) -> String {
 
 /// JSON escapes the C0 controls by itself. The rest can occur only inside its strings.
 pub(crate) fn defuse_json(json: &str) -> Cow<'_, str> {
-    if json.is_ascii() && !json.contains('\x7f') && !json.contains("##") {
-        return json.into();
-    }
-    let mut safe = String::with_capacity(json.len());
-    let mut copied = 0;
-    for (at, found) in json.match_indices(|char| char == '[' || (char != '\n' && acts(char))) {
-        if found != "[" || opens_runner_command(&json[..at]) {
-            safe.push_str(&json[copied..at]);
-            for unit in found.encode_utf16() {
-                let _ = write!(safe, "\\u{unit:04x}");
-            }
-            copied = at + found.len();
+    let (mut safe, mut copied) = (String::new(), 0);
+    for at in suspects(json) {
+        let rest = &json[at..];
+        let opener = ["##[", "##vso["].into_iter().find(|opener| rest.starts_with(opener));
+        let (at, char) = match (opener, rest.chars().next()) {
+            (Some(opener), _) => (at + opener.len() - 1, '['),
+            (None, Some(char)) if acts(char) => (at, char),
+            _ => continue,
+        };
+        safe.push_str(&json[copied..at]);
+        for unit in char.encode_utf16(&mut [0; 2]) {
+            let _ = write!(safe, "\\u{unit:04x}");
         }
+        copied = at + char.len_utf8();
     }
-    safe.push_str(&json[copied..]);
-    safe.into()
+    if copied == 0 { json.into() } else { (safe + &json[copied..]).into() }
+}
+
+/// Where `#`, DEL or a character beyond ASCII starts. A block with none takes no branch per byte.
+fn suspects(text: &str) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = 64;
+    let suspect = |byte: u8| (byte == b'#') | (byte == 0x7f) | (byte >= 0xc0);
+    let blocks = text.as_bytes().chunks(BLOCK).enumerate();
+    blocks
+        .filter(move |(_, block)| block.iter().fold(false, |any, &byte| any | suspect(byte)))
+        .flat_map(|(index, block)| (index * BLOCK..).zip(block))
+        .filter_map(move |(at, &byte)| suspect(byte).then_some(at))
 }
 
 /// Nearly all text takes this path, so it has no branch per byte.
@@ -100,13 +111,15 @@ mod tests {
     }
 
     #[test]
-    fn json_keeps_its_value() {
-        let value =
-            serde_json::json!({ "k\u{85}": ["\x7f\u{9b}2J ##[error]\n\u{e0041}é", "a[0]"] });
-        let mut out = Vec::new();
-        write_json(&mut out, &value).unwrap();
-        let text = String::from_utf8(out).unwrap();
-        assert!(text.lines().all(|line| plain(line) == line), "{text}");
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), value);
+    fn json_keeps_its_value_wherever_a_block_ends() {
+        for padding in 0..64 {
+            let text = " ".repeat(padding) + "\x7f\u{9b}2J ###[error] ##vso[a]\n\u{e0041}é";
+            let value = serde_json::json!({ "k\u{85}": [text, "a[0] # b"] });
+            let mut out = Vec::new();
+            write_json(&mut out, &value).unwrap();
+            let json = String::from_utf8(out).unwrap();
+            assert!(json.lines().all(|line| plain(line) == line), "{json}");
+            assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), value);
+        }
     }
 }

@@ -135,7 +135,7 @@ pub fn approval(approval: &ApprovalRecord) -> String {
 /// For a person only, as the cure may be to trust a key.
 pub fn problem(problem: &Problem) -> String {
     match &problem.cure {
-        Some(cure) => format!("{}; {cure}", cause(problem).trim_end_matches('.')),
+        Some(cure) => format!("{}; {cure}", cause(problem)),
         None => cause(problem),
     }
 }
@@ -270,7 +270,8 @@ fn present<const N: usize>(counts: [(usize, &str); N]) -> impl Iterator<Item = S
         .map(|(amount, what)| format!("{} {what}", number(amount)))
 }
 
-fn sentence(text: &str) -> String {
+/// Never drops a dot, which may be part of a path.
+pub fn sentence(text: &str) -> String {
     let text = text.trim();
     if text.ends_with(['.', '!', '?']) { text.into() } else { format!("{text}.") }
 }

@@ -52,7 +52,7 @@ fn why(evidence: &Evidence) -> String {
     let summary = &evidence.summary;
     let mut reasons = Vec::new();
     if let Some(worst) = evidence.errors.iter().rev().max_by_key(|problem| problem.kind.state()) {
-        reasons.push(wording::cause(worst).trim_end_matches('.').to_owned());
+        reasons.push(wording::cause(worst));
     }
     if summary.required > 0 {
         let required = || evidence.findings.iter().filter(|finding| finding.counts());
@@ -78,7 +78,7 @@ fn why(evidence: &Evidence) -> String {
             ),
         });
     }
-    reasons.join(". ") + "."
+    Vec::from_iter(reasons.iter().map(|reason| wording::sentence(reason))).join(" ")
 }
 
 fn list(
