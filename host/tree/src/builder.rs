@@ -125,7 +125,7 @@ impl<'s, L> Builder<'s, L> {
     }
 
     /// Appends a node that takes children until [`Builder::close`], for chains built in a loop.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, kind: Kind, field: Field, span: Span) -> NodeId {
         self.current = self.leaf(kind, field, span, Value::NONE);
         self.depth += 1;
@@ -135,7 +135,7 @@ impl<'s, L> Builder<'s, L> {
         self.current
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self) {
         let end = self.next_id();
         let node = &mut self.parts.nodes[self.current as usize];
@@ -144,7 +144,7 @@ impl<'s, L> Builder<'s, L> {
         self.depth -= 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leaf(&mut self, kind: Kind, field: Field, span: Span, value: Value) -> NodeId {
         let id = self.next_id();
         self.parts.nodes.push(Node {
@@ -176,7 +176,7 @@ impl<'s, L> Builder<'s, L> {
     }
 
     /// `text` as a value, which takes no space if it is what `span` holds.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, span: Span, text: &str) -> Value {
         match self.source.as_bytes().get(span.range()) {
             Some(written)

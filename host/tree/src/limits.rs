@@ -1,7 +1,14 @@
 //! What a file may not exceed. Whether it does depends on its bytes alone, never on the machine.
 
-/// Offsets are 32 bits, and a tree takes several times its text's size.
-pub const MAX_TEXT_BYTES: usize = 64 << 20;
+/// The TypeScript compiler, shipped as one file, is 9 MB.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+
+/// Tokens in a JavaScript, TypeScript or Python file, which keeps a parse to about half a gigabyte.
+/// The TypeScript compiler has under half as many.
+pub const MAX_TOKENS: usize = 3_000_000;
+
+/// The same for Rust, whose parser takes several times the memory for each.
+pub const MAX_RUST_TOKENS: usize = 1_000_000;
 
 /// Brackets open at once. Python itself allows 200, and generated code rarely passes 100.
 pub const MAX_BRACKET_DEPTH: usize = 1_000;
@@ -41,6 +48,9 @@ pub(crate) const MAX_NAME_SEGMENTS: usize = 128;
 /// Bytes of values that are not in the text as they stand, for each byte of text. Only import
 /// paths that share a long prefix come near it.
 pub(crate) const MAX_DECODED_RATIO: usize = 32;
+
+/// The items that name a finding's place; any further out are left off.
+pub(crate) const MAX_ITEM_PATH: usize = 64;
 
 /// An arena that grew past this is freed rather than kept for the thread's next file.
 pub(crate) const MAX_KEPT_ARENA: usize = 16 << 20;

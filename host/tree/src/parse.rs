@@ -28,6 +28,8 @@ pub enum ParseError {
 pub enum Limit {
     #[error("the file is larger than {} MiB; split it or exclude it", MAX_TEXT_BYTES >> 20)]
     Size,
+    #[error("the file has more than {0} tokens; split it or exclude it")]
+    Tokens(usize),
     #[error(
         "brackets nest more than {MAX_BRACKET_DEPTH} deep; flatten the code or exclude the file"
     )]

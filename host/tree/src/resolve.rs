@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::limits::{MAX_ALIAS_HOPS, MAX_NAME_SEGMENTS};
-use crate::scopes::{Declaration, Namespace, Scopes, holder};
+use crate::scopes::{Declaration, Namespace, Scopes};
 use crate::{Class, Field, Flags, Kind, Language, NodeId, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -125,7 +125,7 @@ impl Tree {
 
     /// What a declaration imports, or is an alias of.
     fn target(&self, declaration: Declaration, used_at: NodeId, hops: u32) -> Option<Binding> {
-        let holder = holder(self, declaration.name);
+        let holder = self.scopes().holder(declaration.name);
         match self.node(holder).class() {
             Class::ImportedName => {
                 let module = Binding::imported(self.value(self.node(holder).parent)?);

@@ -47,6 +47,8 @@ type Key = (u128, Namespace);
 struct Around {
     block: NodeId,
     function: NodeId,
+    /// The nearest ancestor that is no part of a pattern.
+    holder: NodeId,
     /// Where the body of a Python function or class starts.
     body: NodeId,
 }
@@ -58,7 +60,7 @@ impl Scopes {
         for id in tree.of_class(Class::Identifier).filter(|&id| tree.node(id).has(Flags::DECLARES))
         {
             let Some(name) = tree.value(id) else { continue };
-            let holder = holder(tree, id);
+            let holder = scopes.holder(id);
             let (scope, from, to) = match tree.language() {
                 Language::Rust => scopes.rust_range(tree, holder),
                 Language::Python => scopes.python_range(tree, holder),
@@ -89,6 +91,11 @@ impl Scopes {
             entry = &self.entries[entry.outer?];
         }
         Some(entry.declaration)
+    }
+
+    /// The declaration, parameter, clause or statement that a declaring identifier belongs to.
+    pub fn holder(&self, name: NodeId) -> NodeId {
+        self.around[name as usize].holder
     }
 
     fn link(&mut self, tree: &Tree) {
@@ -172,17 +179,6 @@ impl Scopes {
     }
 }
 
-/// The declaration, parameter, clause or statement that a declaring identifier belongs to.
-pub(crate) fn holder(tree: &Tree, name: NodeId) -> NodeId {
-    let in_pattern = |&id: &NodeId| {
-        matches!(
-            tree.node(id).class(),
-            Class::Pattern | Class::Pair | Class::Spread | Class::Array | Class::Unary
-        )
-    };
-    tree.ancestry(name).skip(1).find(|id| !in_pattern(id)).unwrap_or(0)
-}
-
 fn key(name: &str, namespace: Namespace) -> Key {
     (xxhash_rust::xxh3::xxh3_128(name.as_bytes()), namespace)
 }
@@ -193,6 +189,12 @@ fn surroundings(tree: &Tree) -> Vec<Around> {
         let node = tree.node(id);
         let (scope, parent) = (node.parent, tree.node(node.parent));
         let mut around = Around { body: 0, ..all[scope as usize] };
+        if !matches!(
+            parent.class(),
+            Class::Pattern | Class::Pair | Class::Spread | Class::Array | Class::Unary
+        ) {
+            around.holder = scope;
+        }
         match (tree.language(), parent.class()) {
             (Language::Python, Class::Function | Class::Definition)
                 if matches!(node.field(), Field::Body | Field::Item) =>

@@ -22,6 +22,17 @@ pub struct Selector {
 impl Tree {
     /// Appends the nodes that match, in order.
     pub fn select(&self, selector: &Selector, out: &mut Vec<NodeId>) {
+        // Searching the text for a few names is quicker than collecting its aliases.
+        let occurs = |name: &String| {
+            let finder = memchr::memmem::Finder::new(name);
+            finder
+                .find(self.source().as_bytes())
+                .or_else(|| finder.find(self.parts.decoded.as_bytes()))
+                .is_some()
+        };
+        if matches!(selector.names.len(), 1..=8) && !selector.names.iter().any(occurs) {
+            return;
+        }
         let mut found = Vec::new();
         let (with, without) = (Flags(selector.with_flags), Flags(selector.without_flags));
         let min_inside = if selector.inside.is_empty() { 0 } else { selector.min_inside };
@@ -59,8 +70,13 @@ impl Tree {
 
     fn spans_lines(&self, id: NodeId, lines: u32) -> bool {
         let span = self.span(id);
-        lines <= 1
-            || (span.len() >= lines - 1 && self.line(span.end) - self.line(span.start) >= lines - 1)
+        let breaks = match self.source().as_bytes().get(span.range()) {
+            _ if lines <= 1 || span.len() < lines - 1 => return lines <= 1,
+            // Counting is quicker than indexing the file's lines, unless long nodes nest.
+            Some(short) if short.len() <= 8192 => memchr::memchr_iter(b'\n', short).count() as u32,
+            _ => self.line(span.end) - self.line(span.start),
+        };
+        breaks >= lines - 1
     }
 
     fn keep_those_holding(&self, found: &mut Vec<NodeId>, classes: &[u8], least: usize) {

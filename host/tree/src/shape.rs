@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use crate::limits::MAX_INLINE_SHAPE;
+use crate::limits::{MAX_INLINE_SHAPE, MAX_ITEM_PATH};
 use crate::{Class, Field, Flags, Kind, Language, Node, NodeId, Tree};
 
 impl Tree {
@@ -39,7 +39,8 @@ impl Tree {
 
     /// The names of the items around a node, outermost first, its own last if it is one.
     pub fn item_path(&self, id: NodeId) -> Vec<String> {
-        let items = self.ancestry(id).filter(|&id| self.is_item(id));
+        let outer = |&item: &NodeId| self.enclosing_item(self.parent(item)?);
+        let items = std::iter::successors(self.enclosing_item(id), outer).take(MAX_ITEM_PATH);
         let mut path: Vec<String> =
             items.filter_map(|id| self.value(id)).map(str::to_owned).collect();
         path.reverse();
@@ -49,7 +50,13 @@ impl Tree {
     /// The innermost named function, type, module, field, top-level variable or data key that is
     /// or contains a node.
     pub fn enclosing_item(&self, id: NodeId) -> Option<NodeId> {
-        self.ancestry(id).find(|&id| self.is_item(id))
+        // Climbing is quickest in ordinary code, but not from every link of a long chain.
+        let mut ancestry = self.ancestry(id);
+        let near = ancestry.by_ref().take(64).find(|&id| self.is_item(id));
+        near.or_else(|| {
+            let far = ancestry.next()?;
+            self.items.get_or_init(|| self.nearest(|id| self.is_item(id)))[far as usize]
+        })
     }
 
     fn is_item(&self, id: NodeId) -> bool {
@@ -60,7 +67,7 @@ impl Tree {
                 let wraps = |&id: &NodeId| {
                     matches!(self.node(id).class(), Class::Statement | Class::Export)
                 };
-                let owner = self.ancestry(id).skip(1).find(|id| !wraps(id)).unwrap_or(0);
+                let owner = self.ancestry(id).skip(1).take(3).find(|id| !wraps(id)).unwrap_or(id);
                 // In `const f = () => {}` the function is the item, as in `function f() {}`.
                 let held = self.child(id, Field::Value).map(|value| self.node(value).class());
                 matches!(self.node(owner).class(), Class::File | Class::Module | Class::Definition)

@@ -1,5 +1,7 @@
 //! `lmp-allow RULE: reason` comments, and the code that each one covers.
 
+use std::cell::LazyCell;
+
 use memchr::memmem;
 
 use crate::{Class, Field, Kind, NodeId, Span, Tree};
@@ -22,6 +24,7 @@ impl Tree {
         let source = self.source();
         let mut found = Vec::new();
         let mut read_to = 0;
+        let statements = LazyCell::new(|| self.nearest(|id| self.is_statement(id)));
         // The lines of one comment cover the same thing.
         let mut last: Option<(Span, Span)> = None;
         for at in memmem::find_iter(source.as_bytes(), MARKER) {
@@ -37,7 +40,7 @@ impl Tree {
             let covers = match last {
                 Some((same, covers)) if same == comment => covers,
                 _ if self.is_parsed() => {
-                    self.covered_statement(comment).map_or(comment, |id| self.span(id))
+                    self.covered_statement(comment, &statements).map_or(comment, |id| self.span(id))
                 }
                 _ => self.covered_line(comment),
             };
@@ -74,8 +77,8 @@ impl Tree {
         (before.is_empty() || before.ends_with('\n') || opens_again).then_some(comment)
     }
 
-    fn covered_statement(&self, comment: Span) -> Option<NodeId> {
-        let statement_around = |id| self.ancestry(id).find(|&id| self.is_statement(id));
+    fn covered_statement(&self, comment: Span, statements: &[Option<NodeId>]) -> Option<NodeId> {
+        let statement_around = |id: NodeId| statements[id as usize];
         let around = self.covering(comment);
         let in_jsx = self.node(around).class() == Class::Element;
         if let Some(code_end) = self.code_before(comment).filter(|_| !in_jsx) {

@@ -41,6 +41,7 @@ pub struct Tree {
     pub(crate) lines: OnceLock<Lines>,
     pub(crate) scopes: OnceLock<Scopes>,
     pub(crate) aliases: OnceLock<Vec<Alias>>,
+    pub(crate) items: OnceLock<Vec<Option<NodeId>>>,
     by_start: OnceLock<Vec<NodeId>>,
     pub(crate) digests: Digests,
 }
@@ -185,6 +186,7 @@ impl Tree {
             lines: OnceLock::new(),
             scopes: OnceLock::new(),
             aliases: OnceLock::new(),
+            items: OnceLock::new(),
             by_start: OnceLock::new(),
             digests: Digests::default(),
         }
@@ -203,6 +205,16 @@ impl Tree {
     pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = NodeId> + '_ {
         let byte = u8::try_from(kind.0).into_iter();
         byte.flat_map(|byte| memchr::memchr_iter(byte, &self.parts.kinds)).map(|id| id as NodeId)
+    }
+
+    /// For every node, the nearest one in its ancestry that passes a test.
+    pub(crate) fn nearest(&self, test: impl Fn(NodeId) -> bool) -> Vec<Option<NodeId>> {
+        let mut nearest = vec![None; self.len()];
+        for id in 0..self.len() as NodeId {
+            nearest[id as usize] =
+                if test(id) { Some(id) } else { nearest[self.node(id).parent as usize] };
+        }
+        nearest
     }
 
     /// The outermost of the nodes that start first at or after an offset.

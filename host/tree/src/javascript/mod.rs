@@ -89,9 +89,13 @@ fn flatten(program: &Program<'_>, text: &str, test: bool) -> Result<Parts, Parse
 }
 
 fn first_error(parsed: &ParserReturn<'_>, text: &str, dialect: SourceType) -> Option<ParseError> {
+    // The parser also applies some of the compiler's checks, which projects commonly skip for
+    // declaration files. It has built a whole tree all the same.
+    let skips_checks = dialect.is_typescript_definition() && !parsed.panicked;
     let errors = parsed
         .diagnostics
         .errors()
+        .filter(|error| !(skips_checks && error.code.scope.as_deref() == Some("TS")))
         .map(|error| (error.labels.first().map(|label| at(label.span())), error));
     let Some((span, error)) = errors.min_by_key(|(span, _)| span.map(|span| span.start)) else {
         return parsed

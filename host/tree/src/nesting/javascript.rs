@@ -6,9 +6,11 @@
 
 use memchr::{memchr3, memmem};
 
-use super::{Gauge, StackSize, is_word, line_end, number_end, skip, string_end};
+use super::{
+    Gauge, StackSize, indentation_end, is_word, line_end, number_end, skip, string_end, word_end,
+};
 use crate::Limit;
-use crate::limits::{MAX_REREAD_BASE, MAX_REREAD_RATIO};
+use crate::limits::{MAX_REREAD_BASE, MAX_REREAD_RATIO, MAX_TOKENS};
 
 pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSize, Limit> {
     let mut scan = Scan {
@@ -21,23 +23,27 @@ pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSi
         no_regex_before: 0,
         comment_end: memmem::Finder::new("*/"),
     };
-    let mut rereads = 0_usize;
+    let (bytes, mut rereads) = (text.as_bytes(), 0_usize);
     let mut at = if text.starts_with("#!") { scan.line_comment(0) } else { 0 };
-    while let Some(&byte) = text.as_bytes().get(at) {
-        match byte {
-            b' ' | b'\t' => at += 1,
-            b'\n' | b'\r' => (scan.on_new_line, at) = (true, at + 1),
-            _ => {
-                at = scan.token(byte, at)?;
-                let guesses = &scan.gauge.level.language;
-                rereads = rereads.saturating_add(guesses.outer + guesses.open);
-            }
+    while let Some(&byte) = bytes.get(at) {
+        if byte == b' ' {
+            at += 1;
+        } else if byte > b'9' && is_word(byte) {
+            at = scan.words(at);
+        } else if byte == b'\n' || byte == b'\r' {
+            (scan.on_new_line, at) = (true, indentation_end(bytes, at + 1));
+        } else {
+            at = scan.token(byte, at)?;
+            scan.gauge.tokens += 1;
+            // A mark stands for the word before it too.
+            let guesses = &scan.gauge.level.language;
+            rereads = rereads.saturating_add(2 * (guesses.outer + guesses.open));
         }
     }
     if rereads > MAX_REREAD_BASE + MAX_REREAD_RATIO * text.len() {
         return Err(Limit::Ambiguity);
     }
-    scan.gauge.finish(0)
+    scan.gauge.finish(0, MAX_TOKENS)
 }
 
 /// The stack that a bracket costs beyond a token's.
@@ -97,7 +103,8 @@ impl Scan<'_> {
                 Last::Operand,
                 number_end(at, skip(text, at, |byte| is_word(byte) || byte == b'.'))?,
             ),
-            _ if is_word(byte) => self.word(at),
+            b'$' => return Ok(self.words(at)),
+            b'\t' => return Ok(at + 1),
             b'/' if next == b'/' => return Ok(self.line_comment(at)),
             b'/' if next == b'*' => return Ok(self.block_comment(at)),
             b'(' | b'[' | b'{' => (self.open(byte, at)?, at + 1),
@@ -120,13 +127,11 @@ impl Scan<'_> {
         Ok(end)
     }
 
-    #[inline]
-    fn word(&mut self, at: usize) -> (Last, usize) {
+    /// Reads a word, and any properties straight after it.
+    #[inline(always)]
+    fn words(&mut self, at: usize) -> usize {
         let text = self.text.as_bytes();
-        let end = skip(text, at + 1, is_word);
-        if self.last == Last::Dot {
-            return (Last::Operand, end);
-        }
+        let mut end = word_end(text, at);
         let word = &text[at..end];
         if self.on_new_line
             && matches!(self.last, Last::Operand | Last::Either)
@@ -134,6 +139,19 @@ impl Scan<'_> {
         {
             self.gauge.level.language.open = 0;
         }
+        let is_keyword = self.last != Last::Dot && may_be_keyword(word);
+        (self.last, self.on_new_line) =
+            (if is_keyword { self.keyword(word) } else { Last::Operand }, false);
+        let mut tokens = 1;
+        while let Some([b'.', b'A'..=b'Z' | b'a'..=b'z']) = text.get(end..end + 2) {
+            (self.last, end, tokens) = (Last::Operand, word_end(text, end + 1), tokens + 2);
+        }
+        self.gauge.charge(tokens);
+        self.gauge.tokens += tokens;
+        end
+    }
+
+    fn keyword(&mut self, word: &[u8]) -> Last {
         let (last, spans_comma) = match word {
             b"if" | b"for" | b"while" | b"with" => (Last::Control, true),
             b"else" | b"do" | b"try" | b"finally" => (Last::Header, true),
@@ -146,7 +164,7 @@ impl Scan<'_> {
             _ => (Last::Operand, false),
         };
         self.gauge.level.spans_comma |= spans_comma;
-        (last, end)
+        last
     }
 
     #[inline]
@@ -289,7 +307,10 @@ impl Scan<'_> {
 
     fn slash(&mut self, at: usize) -> (Last, usize) {
         let divides = (Last::Operator, at + 1);
-        if self.last == Last::Operand && !self.on_new_line {
+        let is_ambiguous = matches!(self.last, Last::Operand | Last::Either);
+        if (self.last == Last::Operand && !self.on_new_line)
+            || (is_ambiguous && !self.gauge.is_sure)
+        {
             return divides;
         }
         if at < self.no_regex_before {
@@ -300,7 +321,7 @@ impl Scan<'_> {
             self.no_regex_before = line_end(self.text.as_bytes(), at);
             return divides;
         };
-        if matches!(self.last, Last::Operand | Last::Either) {
+        if is_ambiguous {
             self.lose_track(at);
             return divides;
         }
@@ -373,6 +394,27 @@ impl Scan<'_> {
     fn lose_track(&mut self, at: usize) {
         self.gauge.lose_track(&self.text.as_bytes()[at..], BRACKET);
     }
+}
+
+/// Rules out most words by their length and first letter.
+#[inline(always)]
+fn may_be_keyword(word: &[u8]) -> bool {
+    const LENGTHS: [u16; 256] = {
+        let mut table = [0; 256];
+        let words =
+            b"if for while with else do try finally extends implements await yield of void \
+            async return typeof instanceof in new delete throw case default ";
+        let (mut start, mut at) = (0, 0);
+        while at < words.len() {
+            if words[at] == b' ' {
+                table[words[start] as usize] |= 1 << (at - start);
+                start = at + 1;
+            }
+            at += 1;
+        }
+        table
+    };
+    word.first().is_some_and(|&first| LENGTHS[usize::from(first)] >> word.len().min(15) & 1 == 1)
 }
 
 /// The offset after the `/` that ends a regular expression on this line.

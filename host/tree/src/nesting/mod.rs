@@ -46,6 +46,7 @@ struct Gauge<T> {
     level: Level<T>,
     outer: Vec<Level<T>>,
     peak: usize,
+    tokens: usize,
     is_sure: bool,
 }
 
@@ -66,7 +67,8 @@ struct Level<T> {
 
 impl<T: Copy + Default> Gauge<T> {
     fn new() -> Self {
-        Self { level: Level::default(), outer: Vec::with_capacity(32), peak: 0, is_sure: true }
+        let outer = Vec::with_capacity(32);
+        Self { level: Level::default(), outer, peak: 0, tokens: 0, is_sure: true }
     }
 
     #[inline]
@@ -122,7 +124,7 @@ impl<T: Copy + Default> Gauge<T> {
             for pair in rest.windows(2) {
                 let starts_word = is_word(pair[1]) && !is_word(pair[0]);
                 let is_mark =
-                    pair[0].is_ascii_punctuation() && !matches!(pair[0], b')' | b']' | b'}' | b';');
+                    pair[0].is_ascii_punctuation() && !matches!(pair[0], b')' | b']' | b'}');
                 let opens = matches!(pair[0], b'(' | b'[' | b'{');
                 units +=
                     usize::from(starts_word) + usize::from(is_mark) + usize::from(opens) * bracket;
@@ -131,7 +133,10 @@ impl<T: Copy + Default> Gauge<T> {
         }
     }
 
-    fn finish(mut self, extra_units: usize) -> Result<StackSize, Limit> {
+    fn finish(mut self, extra_units: usize, max_tokens: usize) -> Result<StackSize, Limit> {
+        if self.tokens > max_tokens {
+            return Err(Limit::Tokens(max_tokens));
+        }
         self.note_peak();
         match self.peak + extra_units {
             units @ ..=MAX_STACK_UNITS => Ok(StackSize(STACK_BASE + units * STACK_UNIT)),
@@ -166,6 +171,33 @@ fn skip(text: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
         at += 1;
     }
     at
+}
+
+/// The lowest bit of each of eight bytes.
+const LANES: u64 = u64::from_le_bytes([1; 8]);
+
+/// Where the word ends that starts at `at`. Letters are read eight at a time.
+#[inline(always)]
+fn word_end(text: &[u8], mut at: usize) -> usize {
+    while let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        let bytes = u64::from_le_bytes(chunk);
+        // Each sum sets a byte's top bit if it has reached that letter, and carries no further.
+        let lower = (bytes & (LANES * 0x7f)) | (LANES * 0x20);
+        let from = |letter: u8| lower + LANES * u64::from(0x80 - letter);
+        let others = (!from(b'a') | from(b'z' + 1) | bytes) & (LANES * 0x80);
+        at += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            break;
+        }
+    }
+    skip(text, at, is_word)
+}
+
+#[inline(always)]
+fn indentation_end(text: &[u8], at: usize) -> usize {
+    let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) else { return at };
+    let blank = if chunk[0] == b'\t' { b'\t' } else { b' ' };
+    at + (u64::from_le_bytes(chunk) ^ (LANES * u64::from(blank))).trailing_zeros() as usize / 8
 }
 
 /// Passes on the end of a number, unless the number is too long.

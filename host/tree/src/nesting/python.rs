@@ -3,6 +3,7 @@
 
 use super::{Gauge, StackSize, is_word, line_end, skip, string_end};
 use crate::Limit;
+use crate::limits::MAX_TOKENS;
 
 pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
     let text = source.as_bytes();
@@ -12,6 +13,7 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
     while let Some(&byte) = text.get(at) {
         let start = at;
         at += 1;
+        gauge.tokens += usize::from(byte != b' ' && byte != b'\t');
         let mut is_regular = true;
         match byte {
             b' ' | b'\t' => {}
@@ -46,7 +48,7 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
         }
     }
     // Each block is indented more than the one around it.
-    gauge.finish((2 * text.len()).isqrt() * BRACKET)
+    gauge.finish((2 * text.len()).isqrt() * BRACKET, MAX_TOKENS)
 }
 
 const TOKEN: usize = 2;
@@ -72,7 +74,10 @@ fn string(text: &[u8], start: usize, gauge: &mut Gauge<u8>) -> Option<usize> {
     let prefix = text[..start].iter().rev().take(2).take_while(|byte| byte.is_ascii_alphabetic());
     if prefix.into_iter().any(|letter| b"fFtT".contains(letter)) {
         match substitution_bytes(&text[start..end]) {
-            Some(bytes) => gauge.charge(bytes * TOKEN),
+            Some(bytes) => {
+                gauge.charge(bytes * TOKEN);
+                gauge.tokens += bytes / BRACKET;
+            }
             None => gauge.lose_track(&text[start..], BRACKET),
         }
     }

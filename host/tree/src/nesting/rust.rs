@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr2, memmem};
 
 use super::{Gauge, StackSize, is_word, number_end, skip, string_end};
+use crate::limits::MAX_RUST_TOKENS;
 use crate::{Limit, Span};
 
 /// Returns the stack needed and the comments, a shebang among them.
@@ -23,6 +24,7 @@ pub(crate) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
             at = end;
             continue;
         }
+        gauge.tokens += 1;
         let word_end = word_end(source, at);
         // Items follow one another with no `;` between.
         if std::mem::take(&mut after_block)
@@ -48,7 +50,7 @@ pub(crate) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
             _ => at + punctuation(&mut gauge, byte, next),
         };
     }
-    Ok((gauge.finish(0)?, comments))
+    Ok((gauge.finish(0, MAX_RUST_TOKENS)?, comments))
 }
 
 /// syn's frames are large. A token that only chains to the left costs one unit, for the drop.

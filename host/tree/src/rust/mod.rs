@@ -7,6 +7,7 @@ mod expressions;
 mod items;
 mod macros;
 mod patterns;
+mod statements;
 mod types;
 
 use proc_macro2::{Ident, LineColumn, TokenStream};

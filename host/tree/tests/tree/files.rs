@@ -129,6 +129,7 @@ fn dialects_need_no_settings() {
         ("a.js", "await import('a')"),
         ("a.cjs", "var await = require('a'); return"),
         ("a.d.ts", "export const n: number;"),
+        ("a.d.ts", "declare module 'm' { declare const n: number }"),
         ("a.d.mts", "export const n: number;"),
         ("a.d.css.ts", "export const n: number;"),
         ("a.mts", "export const a = await (b as C)"),

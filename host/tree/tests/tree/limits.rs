@@ -1,5 +1,6 @@
 //! No input kills the process, whatever stack its thread has.
 
+use lmp_tree::limits::MAX_RUST_TOKENS;
 use lmp_tree::{Class, Limit, ParseError, Span, Tree};
 
 use crate::{nodes, parse, try_parse};
@@ -221,6 +222,18 @@ fn work_that_would_grow_with_the_square_of_the_input_is_refused() {
     assert_eq!(refusal("a.js", format!("0x{}n", "f".repeat(100_000))), Limit::NumberLength);
     let imports = format!("use {}::{{{}}};", "a".repeat(10_000), "b,".repeat(10_000));
     assert_eq!(refusal("a.rs", imports), Limit::ImportPaths);
+}
+
+#[test]
+fn a_file_with_too_many_tokens_is_refused() {
+    let list = format!("const A: T = [{}];", "1,".repeat(MAX_RUST_TOKENS / 2));
+    assert_eq!(refusal("a.rs", list), Limit::Tokens(MAX_RUST_TOKENS));
+}
+
+#[test]
+fn the_far_end_of_a_chain_knows_its_item() {
+    let tree = parse("a.js", &nest(["function f() { a", "", "", ".b", "}"], 500));
+    assert_eq!(tree.item_path(nodes(&tree, Class::Identifier)[1]), ["f"]);
 }
 
 #[test]
