@@ -126,7 +126,7 @@ fn ignore_rules_and_excludes_narrow_the_scope_and_say_so() {
     let evidence = project.lmp(&["evaluate", "--json"]).exits(0).json();
     assert_eq!(files_in_scope(&evidence), ["checked .gitignore"]);
     assert_eq!(evidence["summary"]["filesExcluded"], 1);
-    assert_eq!(project.evaluate(&["dist/a.js"])["skippedChecks"][0]["path"], "dist/a.js");
+    assert_eq!(files_in_scope(&project.evaluate(&["dist/a.js"])), ["skipped dist/a.js"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lmp_evidence::{
     ARTIFACT_VERSION, Assurance, EngineRecord, Evidence, Finding, Mode, Problem, ProblemKind,
-    RuleRecord, Scope, Skip, State, Store, Summary, WorkspaceRecord,
+    RuleRecord, Scope, State, Store, Summary, WorkspaceRecord,
 };
 use lmp_mind::{Patterns, Policy};
 use rayon::slice::ParallelSliceMut;
@@ -17,7 +17,7 @@ use crate::judge::{Judge, Verdict};
 use crate::rules::RuleSet;
 use crate::sides::{Pins, Sides};
 use crate::view::View;
-use crate::{Engine, Error, Keep, Observer, Request, SEMANTICS, VERSION, commands, guide};
+use crate::{Engine, Error, Keep, Observer, Request, SEMANTICS, VERSION, commands, guide, listing};
 
 impl Engine {
     /// Judges, and stores the evidence. Every state is a result; an error means no evaluation.
@@ -144,6 +144,7 @@ impl Engine {
             evidence.approvals.clone_from(&authority.approvals.used);
             sort(&mut verdict.findings);
         }
+        list_unseen(&mut verdict, &sides, &evidence.scope.paths, &authority.strays)?;
         evidence.rules = rule_records(&authority, &verdict);
         evidence.findings = verdict.findings;
         evidence.scope.files = verdict.files;
@@ -151,7 +152,6 @@ impl Engine {
         evidence.scope.context_reads = verdict.reads.into_iter().collect();
         evidence.summary.files_excluded = verdict.excluded;
         evidence.skipped_checks = verdict.skips;
-        evidence.skipped_checks.extend(unseen(&sides, &evidence.scope.paths, &authority.strays)?);
         evidence.errors.append(&mut verdict.errors);
         commands::run(evidence, &authority, &sides.head, request, pins.checks)?;
         verdict.secrets.scrub(evidence);
@@ -239,21 +239,22 @@ fn narrowed(request: &Request, sides: &Sides) -> Result<Vec<String>, Error> {
     Ok(if paths.contains(&String::new()) { Vec::new() } else { paths })
 }
 
-/// What the caller named, or the change put, where no rule looks.
-fn unseen(sides: &Sides, paths: &[String], strays: &[String]) -> Result<Vec<Skip>, Error> {
-    let skip = |path: &String, reason: &str| Skip {
-        path: Some(path.clone()),
-        reason: reason.into(),
-        ..Skip::default()
-    };
-    let mut skips: Vec<_> =
-        strays.iter().map(|path| skip(path, "rules do not see LMP's own folder")).collect();
+/// Lists what the caller named, or the change put, where no rule looks.
+fn list_unseen(
+    verdict: &mut Verdict,
+    sides: &Sides,
+    paths: &[String],
+    strays: &[String],
+) -> Result<(), Error> {
+    let mut unseen: Vec<_> =
+        strays.iter().map(|path| (path, "rules do not see LMP's own folder")).collect();
     for path in paths {
-        if !is_in(sides, path)? {
-            skips.push(skip(path, "it is empty, ignored by Git, or in one of LMP's own folders"));
+        if !strays.contains(path) && !is_in(sides, path)? {
+            unseen.push((path, "it is empty, ignored by Git, or in one of LMP's own folders"));
         }
     }
-    Ok(skips)
+    unseen.into_iter().for_each(|(path, reason)| listing::unseen(path, reason, verdict));
+    Ok(())
 }
 
 fn is_in(sides: &Sides, path: &str) -> Result<bool, Error> {

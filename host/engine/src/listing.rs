@@ -43,6 +43,22 @@ pub fn list(pair: &Pair, verdict: &mut Verdict) {
     });
 }
 
+/// A path that no side has, though a reader may think that it was checked.
+pub fn unseen(path: &str, reason: &str, verdict: &mut Verdict) {
+    verdict.skips.push(Skip { path: Some(path.into()), reason: reason.into(), ..Skip::default() });
+    verdict.files.push(FileRecord {
+        path: path.into(),
+        sha256: None,
+        language: lmp_tree::classify(path).language.name().into(),
+        status: FileStatus::Skipped,
+        analysis: Analysis::None,
+        reason: Some(reason.into()),
+        test_code: false,
+        base_path: None,
+        base_sha256: None,
+    });
+}
+
 fn judged(file: &Examined, verdict: &mut Verdict) -> (FileStatus, Analysis, Option<String>) {
     for (rule, run) in file.runs() {
         if let Err(failure) = &run.outcome {
