@@ -2,9 +2,9 @@
 
 mod findings;
 pub mod mcp;
-pub mod team;
 mod project;
 mod rules;
+pub mod team;
 mod tools;
 
 pub use findings::{files_in_scope, findings};

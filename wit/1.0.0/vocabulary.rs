@@ -340,9 +340,7 @@ impl Flags {
 
     /// The names of the known flags that are set.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        let set = Self::NAMED
-            .iter()
-            .filter(move |(flag, _)| self.contains(*flag));
+        let set = Self::NAMED.iter().filter(move |(flag, _)| self.contains(*flag));
         set.map(|(_, name)| *name)
     }
 }
