@@ -91,7 +91,9 @@ impl Assertion {
             }
             "raises" | "unwrap_err" | "expect_err" => Strength::Exact,
             // A warning is expected for as long as a deprecation lasts.
-            "warns" | "deprecated_call" | "assertWarns" => Strength::Implicit,
+            "deprecated_call" => Strength::Implicit,
+            "warns" | "assertWarns" if call.text().contains("Deprecat") => Strength::Implicit,
+            "warns" => Strength::Exact,
             _ if is_bound(name) && name.starts_with("assert") => Strength::Truth,
             _ if is_library || is_assertive(name) => {
                 return Some(Self::comparing(*call, first, second));

@@ -103,6 +103,10 @@ fn runner_name(link: Node, has_body: bool) -> Option<&'static str> {
     if written.is_none() && !has_body {
         return None;
     }
+    // A project's own wrapper, such as `browserTest("title", body)`.
+    if link.is_test() && link.value()?.ends_with("Test") {
+        return Some("test");
+    }
     let binding = link.resolve();
     let is_runner = RUNNERS.contains(&binding.module.as_str()) || binding.name == "Deno.test";
     if is_runner {

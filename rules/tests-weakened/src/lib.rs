@@ -134,8 +134,13 @@ impl Judge<'_> {
             let lives =
                 self.lineage.pairing.of_base[at].is_some() || likeness == Likeness::Absorbed;
             if !(lives || is_merged || test.disabled || test.expected_to_fail) {
-                let is_certain =
-                    asserts && likeness == Likeness::None && !self.is_explained(test, None);
+                let file = &self.change.files[entry.file];
+                let went_with_its_module =
+                    file.head.is_none() && file.base.as_ref().is_some_and(|base| !base.test);
+                let is_certain = asserts
+                    && !went_with_its_module
+                    && likeness == Likeness::None
+                    && !self.is_explained(test, None);
                 removed.push((entry, is_certain));
             }
         }
