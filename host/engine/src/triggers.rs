@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, packed};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use lmp_sandbox::Trigger;
 use lmp_tree::{Language, Selector, Tree};
@@ -15,8 +15,21 @@ struct Compiled {
     paths: Option<GlobSet>,
     text: Vec<String>,
     /// Built on first need. None if it is too large to build, and then every file passes.
-    search: OnceLock<Option<AhoCorasick>>,
+    search: OnceLock<Option<Search>>,
     selector: Selector,
+}
+
+enum Search {
+    /// Uses SIMD. Left to itself, the general one would skip to "rare" letters, of which code is full.
+    Packed(packed::Searcher),
+    General(AhoCorasick),
+}
+
+impl Search {
+    fn new(strings: &[String]) -> Option<Self> {
+        let packed = packed::Builder::new().extend(strings).build();
+        packed.map(Self::Packed).or_else(|| AhoCorasick::new(strings).ok().map(Self::General))
+    }
 }
 
 /// A file as triggers see it.
@@ -96,14 +109,12 @@ impl Compiled {
         if self.text.is_empty() {
             return true;
         }
-        let search = self.search.get_or_init(|| {
-            // These settings let it use SIMD, and cost the least to build.
-            let mut builder = AhoCorasick::builder();
-            builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::ContiguousNFA));
-            builder.build(&self.text).ok()
-        });
         let text = file.lower_case.get_or_init(|| file.tree.source().to_ascii_lowercase());
-        search.as_ref().is_none_or(|search| search.is_match(text))
+        match self.search.get_or_init(|| Search::new(&self.text)) {
+            Some(Search::Packed(search)) => search.find(text).is_some(),
+            Some(Search::General(search)) => search.is_match(text),
+            None => true,
+        }
     }
 
     fn is_of_root(&self) -> bool {
