@@ -4,18 +4,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use lmp_tests::{Project, Run, binary};
+use lmp_tests::{Project, Run, binary, repository};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
 
-/// A project whose Mind has one rule, so that compiling it afresh is quick.
+/// A project whose Mind has one rule, which lmp has to compile: an empty custom section sets it
+/// apart from the bundled one.
 fn small() -> Project {
     let project = Project::empty();
-    let off = ["security", "errors", "types", "hygiene", "density", "dependencies", "tests"];
-    let off = off.map(|family| format!("\"{family}.*\" = \"off\"\n")).concat();
-    let policy = format!("[rules]\n{off}\"security.eval\" = \"required\"\n");
-    project.write(".lending-mind/config.toml", policy).write("a.js", "eval(s);\n");
+    let bundled =
+        fs::read(repository().join("host/mind/bundled/rules/security.eval.wasm")).unwrap();
+    fs::write(project.outside("own.wasm"), [&bundled[..], b"\0\x02\x01x"].concat()).unwrap();
+    let package = project.mind_package("team", "1.0.0", "component = \"../own.wasm\"\n");
+    project.lmp(&["init", "--mind", &package, "--agent", "claude-desktop"]).exits(0);
+    project.write("a.js", "eval(s);\n");
     project
 }
 
@@ -52,6 +55,28 @@ fn it_runs_in_little_address_space() {
     }
 }
 
+/// Native code in the binary expects a layout of memory that a small address space rules out.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_first_run_compiles_no_bundled_rule_and_judges_as_one_that_does() {
+    let project = Project::empty();
+    project.write("a.ts", "import 'zod';\ntry { eval(s as any); } catch {}\n");
+    project.write("package.json", "{}");
+    let first_run = |limit: &str| {
+        let home = project.outside(limit);
+        let mut sh = project.command("sh");
+        sh.args(["-c", "ulimit -v $1 && exec \"$0\" evaluate --json --jobs 2"]);
+        let run = Run::of(sh.arg(binary("lmp")).arg(limit).env("LMP_HOME", &home));
+        (run.exits(1).json(), home.join("cache/code").exists())
+    };
+    let ((built_in, compiled_first), (fresh, compiled_second)) =
+        (first_run("unlimited"), first_run("4000000"));
+    assert_eq!((compiled_first, compiled_second), (false, true));
+    for field in ["resultDigest", "rules"] {
+        assert_eq!(built_in[field], fresh[field]);
+    }
+}
+
 #[test]
 fn sixteen_runs_share_an_empty_cache_and_survive_its_damage() {
     let project = small();
@@ -67,7 +92,7 @@ fn sixteen_runs_share_an_empty_cache_and_survive_its_damage() {
         assert_eq!(digest(run.wait_with_output().unwrap().into()), usual);
     }
     let damages: [fn(&mut Vec<u8>); 2] =
-        [|bytes| bytes.truncate(bytes.len() / 2), |bytes| bytes[100] ^= 1];
+        [|bytes| bytes.truncate(bytes.len() / 2), |bytes| *bytes.last_mut().unwrap() ^= 1];
     for damage in damages {
         let entries = files_below(&home.join("cache"));
         assert!(entries.len() >= 2, "compiled code and a result: {entries:?}");

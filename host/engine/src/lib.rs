@@ -93,12 +93,15 @@ impl Engine {
         let caches = settings.home.as_ref().map(Home::cache_dir);
         let cache_dir =
             caches.as_ref().filter(|_| !settings.fresh_code).map(|folder| folder.join("code"));
+        let native_code = if settings.fresh_code { &[] } else { lmp_mind::bundled::NATIVE_CODE };
+        let sandbox =
+            Sandbox::new(lmp_sandbox::Settings { cache_dir, workers: jobs, native_code })?;
         Ok(Self {
             workers: rayon::ThreadPoolBuilder::new()
                 .num_threads(jobs)
                 .stack_size(lmp_sandbox::WORKER_STACK)
                 .build()?,
-            sandbox: Arc::new(Sandbox::new(lmp_sandbox::Settings { cache_dir, workers: jobs })?),
+            sandbox: Arc::new(sandbox),
             cache: caches.and_then(|folder| cache::Cache::new(folder.join("results"))),
             recent_rules: rules::Recent::default(),
             home: settings.home,

@@ -2,6 +2,8 @@
 //!
 //! `bundled/minds/NAME/` is a package without its `rules/`; all share `bundled/rules/`.
 
+use lmp_sandbox::NativeCode;
+
 use crate::digest::digest;
 use crate::files::Files;
 use crate::manifest::{MANIFEST_FILE, Manifest};
@@ -14,6 +16,11 @@ pub const DEFAULT: &str = "baseline";
 
 /// Sorted by path.
 static FILES: &[(&str, &[u8], [u8; 32])] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// The components, as the build compiled them for this platform.
+#[allow(unsafe_code, reason = "native code cannot be validated")]
+// SAFETY: the build script pairs each digest with what `lmp_codegen` made of the bytes it hashed.
+pub static NATIVE_CODE: &[NativeCode] = include!(concat!(env!("OUT_DIR"), "/native.rs"));
 
 pub fn names() -> Vec<&'static str> {
     between("minds/", "/mind.json")

@@ -22,7 +22,7 @@ pub use component::{INTERFACE_VERSION, componentize};
 pub use error::{Failure, LimitError, LoadError, StartError};
 pub use limits::{Limits, MAX_COMPONENT_BYTES, WORKER_STACK};
 pub use rule::{Call, Context, Rule};
-pub use sandbox::{Sandbox, Settings};
+pub use sandbox::{NativeCode, Sandbox, Settings};
 pub use types::{
     Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Marks, Plan, Related,
     Side, Trigger, Version,

@@ -109,9 +109,6 @@ pub(crate) const NANOS_PER_FUEL: u64 = 10;
 /// How often the backstop looks at the clock.
 pub(crate) const TICK: Duration = Duration::from_millis(250);
 
-/// Native stack for a rule's frames.
-pub(crate) const WASM_STACK: usize = 512 * KIB;
-
 /// Findings and facts of one `check-file` call; and any one value that a rule hands over.
 pub(crate) const OUTPUT_BYTES: usize = 16 * MIB;
 /// `check-change` reports on every file at once.
@@ -135,14 +132,12 @@ pub(crate) const TABLE_ELEMENTS: usize = 20_000;
 pub(crate) const NESTED_COMPONENTS: usize = 2;
 
 pub(crate) const MAX_MEMORY_BYTES: usize = Limits::MAX.memory_mib as usize * MIB;
-/// Address space for each slot of the pool, in order of preference. With all that 32 bits can
-/// reach, code needs no bounds checks, and compiles about an eighth sooner.
-pub(crate) const SLOT_RESERVATIONS: [u64; 2] = [1 << 32, MAX_MEMORY_BYTES as u64];
+/// Address space for each slot of the pool, in order of preference.
+pub(crate) const SLOT_RESERVATIONS: [u64; 2] =
+    [lmp_codegen::FULL_RESERVATION, MAX_MEMORY_BYTES as u64];
 /// Of each slot, what is cleared and kept between calls rather than returned to the system.
 /// Clearing a page is several times cheaper than faulting it in again.
 pub(crate) const RESIDENT_BYTES: usize = 4 * MIB;
-/// Catches accesses at small constant offsets, so that they need no check of their own.
-pub(crate) const GUARD_BYTES: u64 = 64 * KIB as u64;
 /// Without a pool, a memory reserves this much, and moves if it outgrows it.
 pub(crate) const ON_DEMAND_RESERVATION: u64 = 16 * MIB as u64;
 /// Moving takes room for two copies, so one move, made while it is small, covers the usual limit.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use sha2::{Digest, Sha256};
 use wasmtime::component::{Component, Linker};
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmBacktraceDetails};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use crate::backstop::Backstop;
 use crate::cache::CodeCache;
@@ -22,11 +22,36 @@ pub struct Settings {
     pub cache_dir: Option<PathBuf>,
     /// How many threads will call rules at once. Calls from more than these may have to wait.
     pub workers: usize,
+    /// Rules that need no compiling, unless memory is laid out otherwise than the code expects.
+    pub native_code: &'static [NativeCode],
+}
+
+/// A component that was compiled when this program was built.
+pub struct NativeCode {
+    sha256: &'static str,
+    code: &'static [u8],
+}
+
+impl NativeCode {
+    /// # Safety
+    ///
+    /// `code` is what [`lmp_codegen::Compiler`] made of the component whose digest is `sha256`.
+    #[expect(unsafe_code, reason = "native code cannot be validated")]
+    pub const unsafe fn new(sha256: &'static str, code: &'static [u8]) -> Self {
+        Self { sha256, code }
+    }
+}
+
+impl std::fmt::Debug for NativeCode {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("NativeCode").field("sha256", &self.sha256).finish_non_exhaustive()
+    }
 }
 
 /// Loads rules. One serves a whole process, from any thread.
 pub struct Sandbox {
     engine: Engine,
+    native_code: &'static [NativeCode],
     cache: Option<CodeCache>,
     backstop: Arc<Backstop>,
     linker: Linker<State>,
@@ -47,6 +72,7 @@ impl Sandbox {
         };
         let cache = |dir| CodeCache::new(dir, engine.precompile_compatibility_hash());
         Ok(Self {
+            native_code: settings.native_code,
             cache: settings.cache_dir.map(cache),
             backstop: Arc::default(),
             linker: imports::linker(&engine).map_err(failed)?,
@@ -66,7 +92,7 @@ impl Sandbox {
             }
             Arc::clone(loaded.entry(sha256_hex.to_owned()).or_default())
         };
-        let load = || match self.cached(sha256_hex) {
+        let load = || match self.built_in(sha256_hex).or_else(|| self.cached(sha256_hex)) {
             Some(rule) => Ok(rule),
             None => self.compile(bytes, sha256_hex),
         };
@@ -81,6 +107,15 @@ impl Sandbox {
     /// As [`load`](Self::load), for bytes that nobody has hashed yet.
     pub fn load_bytes(&self, bytes: &[u8]) -> Result<Rule, LoadError> {
         self.load(bytes, &sha256(bytes))
+    }
+
+    fn built_in(&self, sha256_hex: &str) -> Option<Rule> {
+        let native = self.native_code.iter().find(|native| native.sha256 == sha256_hex)?;
+        #[expect(unsafe_code, reason = "native code cannot be validated")]
+        // SAFETY: `NativeCode::new` vouches for the bytes, and Wasmtime refuses code that was
+        // compiled under other settings than this engine's.
+        let component = unsafe { Component::deserialize(&self.engine, native.code) }.ok()?;
+        self.link(&component).ok()
     }
 
     fn cached(&self, sha256_hex: &str) -> Option<Rule> {
@@ -135,30 +170,6 @@ impl std::fmt::Debug for Sandbox {
     }
 }
 
-/// What decides a rule's behaviour. How its memory is allocated does not.
-fn semantics() -> Config {
-    let mut config = Config::new();
-    config
-        .consume_fuel(true)
-        .epoch_interruption(true)
-        .max_wasm_stack(limits::WASM_STACK)
-        .cranelift_nan_canonicalization(true)
-        .wasm_relaxed_simd(false)
-        .wasm_memory64(false)
-        .wasm_multi_memory(false)
-        .memory_guard_size(limits::GUARD_BYTES)
-        // A rule has a few kilobytes of data. Copying them is cheaper than mapping them, and lets
-        // any slot of the pool serve any rule with no system call.
-        .memory_init_cow(false)
-        // A panic logs its own place, so nothing needs what would make the code larger to load.
-        .wasm_backtrace_max_frames(None)
-        .wasm_backtrace_details(WasmBacktraceDetails::Disable)
-        .generate_address_map(false)
-        .debug_symbols(false)
-        .native_unwind_info(cfg!(windows));
-    config
-}
-
 /// Memories that are reserved once and cleared between calls, if there is room for them.
 fn pooled(workers: usize, reservation: u64) -> Option<Config> {
     // A worker holds two while `check-change` waits for a file's facts.
@@ -181,14 +192,14 @@ fn pooled(workers: usize, reservation: u64) -> Option<Config> {
         .linear_memory_keep_resident(limits::RESIDENT_BYTES)
         .table_keep_resident(4 * KIB)
         .pagemap_scan(Enabled::Auto);
-    let mut config = semantics();
-    config.memory_reservation(reservation).memory_may_move(false).allocation_strategy(pool);
+    let mut config = lmp_codegen::fixed_memory(reservation);
+    config.allocation_strategy(pool);
     Some(config)
 }
 
 /// Slower, but it reserves little more than rules use.
 fn on_demand() -> Config {
-    let mut config = semantics();
+    let mut config = lmp_codegen::semantics();
     config
         .memory_reservation(limits::ON_DEMAND_RESERVATION)
         .memory_reservation_for_growth(limits::ON_DEMAND_GROWTH);

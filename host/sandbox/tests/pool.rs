@@ -13,7 +13,7 @@ fn component() -> Vec<u8> {
 
 #[test]
 fn more_callers_than_slots_all_get_the_same_answer() {
-    let sandbox = Sandbox::new(Settings { cache_dir: None, workers: 1 }).unwrap();
+    let sandbox = Sandbox::new(Settings { workers: 1, ..Settings::default() }).unwrap();
     let rule = sandbox.load_bytes(&component()).unwrap();
     let tree = Arc::new(Tree::text_only("a.txt", Language::Text, "text".into(), false));
     // Many triggered nodes make a call last long enough to overlap the others.
@@ -30,7 +30,7 @@ fn more_callers_than_slots_all_get_the_same_answer() {
 #[test]
 fn code_is_never_stored_under_another_components_digest() {
     let cache = tempfile::tempdir().unwrap();
-    let settings = Settings { cache_dir: Some(cache.path().into()), workers: 1 };
+    let settings = Settings { cache_dir: Some(cache.path().into()), workers: 1, native_code: &[] };
     let refusal = Sandbox::new(settings).unwrap().load(&component(), &"0".repeat(64));
     assert!(matches!(refusal, Err(LoadError::WrongDigest { .. })), "{refusal:?}");
     assert_eq!(cache.path().read_dir().unwrap().count(), 0);

@@ -1,13 +1,14 @@
 //! Lists the files under `bundled/` with their hashes, for the compiler to embed.
 
-use std::error::Error;
+mod native;
+
 use std::fmt::Write as _;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     println!("cargo::rerun-if-changed=bundled");
     let mut paths = Vec::new();
     for folder in ["minds", "rules"] {
@@ -16,14 +17,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     paths.sort();
 
     let mut table = String::from("&[\n");
+    let mut components = Vec::new();
     for path in paths {
         let file = format!("/bundled/{path}");
         let bytes = format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {file:?}))");
-        let sha256 = Sha256::digest(fs::read(Path::new("bundled").join(&path))?);
+        let content = fs::read(Path::new("bundled").join(&path))?;
+        let sha256 = Sha256::digest(&content);
         writeln!(table, "    ({path:?}, {bytes}, {:?}),", sha256.as_slice())?;
+        if path.starts_with("rules/") {
+            components.push(native::Component { sha256: hex::encode(sha256), bytes: content });
+        }
     }
     table.push(']');
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("bundled.rs"), table)?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("bundled.rs"), table)?;
+    fs::write(out.join("native.rs"), native::table(&components, &out)?)?;
     Ok(())
 }
 
