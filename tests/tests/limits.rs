@@ -17,6 +17,35 @@ fn oversized_source_is_an_error_and_oversized_data_a_skip() {
     assert_eq!(evidence["summary"]["filesChecked"], 1);
 }
 
+/// To a scan, the `/*` in the element opens a comment, which hides what follows.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_parse_that_runs_away_fails_its_file_alone() {
+    let hidden = |depth: usize, core: &str| {
+        format!("<a>/*</a>;\n{}{core}{};\n", "f<(a=".repeat(depth), ")".repeat(depth))
+    };
+    let project = Project::empty();
+    project
+        .write("greedy.tsx", hidden(60, "1"))
+        .write("slow.tsx", hidden(60, &format!("'{}'", "x".repeat(1 << 20))))
+        .write("sound.tsx", "export const page = <a>/*</a>;\neval(s);\n");
+    let script = "ulimit -v 1000000 && exec \"$0\" evaluate --json --jobs 2";
+    let mut sh = project.command("sh");
+    let run = lmp_tests::Run::of(sh.args(["-c", script]).arg(lmp_tests::binary("lmp")));
+    let evidence = run.exits(4).says("far more time or memory").json();
+    let failed: Vec<_> =
+        evidence["errors"].as_array().unwrap().iter().map(|e| &e["path"]).collect();
+    assert_eq!(failed, ["greedy.tsx", "slow.tsx"]);
+    assert_eq!(evidence["findings"][0]["path"], "sound.tsx");
+}
+
+#[test]
+fn an_oversized_policy_is_refused() {
+    let project = Project::empty();
+    project.write(".lending-mind/config.toml", "#".repeat(5 << 20));
+    project.lmp(&["evaluate"]).exits(2).says("larger than 4 MiB");
+}
+
 #[test]
 fn too_many_findings_are_refused_rather_than_cut_short() {
     let project = Project::empty();

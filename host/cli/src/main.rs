@@ -29,7 +29,7 @@ use clap::{Parser, Subcommand};
 use crate::exit::Exit;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: lmp_tree::Watched<mimalloc::MiMalloc> = lmp_tree::Watched(mimalloc::MiMalloc);
 
 /// Judges code changes against a team's signed rules, and leaves evidence that anyone can replay.
 #[derive(Parser)]

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: lmp_tree::Watched<mimalloc::MiMalloc> = lmp_tree::Watched(mimalloc::MiMalloc);
 
 /// Serves LMP over the Model Context Protocol.
 #[derive(Parser)]

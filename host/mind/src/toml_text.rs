@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::Spanned;
 
+use crate::limits::TEXT_BYTES;
 use crate::manifest::Options;
 use crate::names::did_you_mean;
 
@@ -51,6 +52,10 @@ pub(crate) struct TomlText {
 
 impl TomlText {
     pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<Self, TextError> {
+        if bytes.len() as u64 > TEXT_BYTES {
+            let message = format!("it is larger than {} MiB; shorten it", TEXT_BYTES >> 20);
+            return Err(TextError::in_file(file, message));
+        }
         Ok(Self { file: file.to_owned(), text: decode(file, bytes)? })
     }
 

@@ -27,6 +27,7 @@ mod suppress;
 mod test_code;
 mod tree;
 mod vocabulary;
+mod watchdog;
 
 pub use decode::{DecodeError, decode, decode_text};
 pub use language::{FileClass, Language, Role, classify, classify_with};
@@ -39,3 +40,4 @@ pub use suppress::Suppression;
 pub use test_code::{is_test_path, rust_parents, test_modules};
 pub use tree::{Node, NodeId, Tree, WORDS_PER_NODE};
 pub use vocabulary::{Class, Field, Flags, Kind};
+pub use watchdog::Watched;

@@ -1,4 +1,6 @@
-//! What a file may not exceed. Whether it does depends on its bytes alone, never on the machine.
+//! What a file may not exceed. Whether it does depends on its bytes alone, but for the watchdog's.
+
+use std::time::Duration;
 
 /// The TypeScript compiler, shipped as one file, is 9 MB.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -62,3 +64,19 @@ pub(crate) const MAX_INLINE_SHAPE: usize = 1024;
 /// [`MAX_REREAD_RATIO`] for each byte. Each reading takes time, and memory that is not given back.
 pub(crate) const MAX_REREAD_BASE: usize = 4 << 20;
 pub(crate) const MAX_REREAD_RATIO: usize = 4;
+
+/// The largest block that a watched parse may allocate. The parser's arena doubles, so in all it
+/// takes at most twice this. Dense code needs about a third as much.
+pub(crate) fn watched_block(text_bytes: usize) -> usize {
+    (WATCHED_BLOCK_BASE + 32 * text_bytes).min(256 << 20)
+}
+
+pub(crate) const WATCHED_BLOCK_BASE: usize = 16 << 20;
+
+/// How long a watched parse is waited for: thousands of times what a usual file takes.
+pub(crate) fn watched_time(text_bytes: usize) -> Duration {
+    Duration::from_secs(4) + Duration::from_nanos(250 * text_bytes as u64)
+}
+
+/// Each parse that was given up on keeps its thread and memory until the process ends.
+pub(crate) const MAX_ABANDONED_PARSES: usize = 4;

@@ -3,7 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::builder::Parts;
-use crate::limits::{MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES, MAX_TREE_DEPTH};
+use crate::limits::{
+    MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES, MAX_TREE_DEPTH,
+};
 use crate::{FileClass, Language, Span, Tree, data, javascript, python, rust};
 
 /// Why a text has no tree, and the text back, for the rules that need only that.
@@ -52,7 +54,15 @@ pub enum Limit {
         "a number has more than {MAX_NUMBER_DIGITS} digits; write it as a string or exclude the file"
     )]
     NumberLength,
-    /// The only one that may depend on the machine.
+    /// This one and those below it may depend on the machine.
+    #[error(
+        "parsing takes far more time or memory than the file's size explains; flatten nested `(` and `<`, or exclude the file"
+    )]
+    Runaway,
+    #[error(
+        "{MAX_ABANDONED_PARSES} other files have overrun the parser; mend or exclude those, and start lmp or its server again"
+    )]
+    Runaways,
     #[error("the parser failed ({0}); exclude the file, and report this if memory was not short")]
     ParserFailed(String),
 }

@@ -18,7 +18,7 @@ use oxc_span::SourceType;
 use crate::builder::{Builder, Parts};
 use crate::language::{extension, file_name};
 use crate::limits::MAX_KEPT_ARENA;
-use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting};
+use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting, watchdog};
 
 pub(crate) fn parse_javascript(path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
     parse(text, with_module_kind(SourceType::jsx(), path), test)
@@ -57,7 +57,15 @@ fn with_module_kind(dialect: SourceType, path: &str) -> SourceType {
 }
 
 fn parse(text: &str, dialect: SourceType, test: bool) -> Result<Parts, ParseError> {
-    let stack = nesting::javascript::measure(text, dialect.is_typescript(), dialect.is_jsx())?;
+    let measure = nesting::javascript::measure(text, dialect.is_typescript(), dialect.is_jsx())?;
+    if measure.is_bounded {
+        measure.stack.run(|| parse_here(text, dialect, test))
+    } else {
+        watchdog::run(text, measure.stack, move |text| parse_here(text, dialect, test))?
+    }
+}
+
+fn parse_here(text: &str, dialect: SourceType, test: bool) -> Result<Parts, ParseError> {
     let options = ParseOptions {
         allow_return_outside_function: true,
         preserve_parens: false,
@@ -65,13 +73,13 @@ fn parse(text: &str, dialect: SourceType, test: bool) -> Result<Parts, ParseErro
         enable_ident_hashes: false,
     };
     let mut arena = ARENA.take().unwrap_or_default();
-    let parts = stack.run(|| {
+    let parts = {
         let parsed = Parser::new(&arena, text, dialect).with_options(options).parse();
         match first_error(&parsed, text, dialect) {
             Some(error) => Err(error),
             None => flatten(&parsed.program, text, test),
         }
-    });
+    };
     if arena.capacity() <= MAX_KEPT_ARENA {
         arena.reset();
         ARENA.set(Some(arena));

@@ -12,7 +12,13 @@ use super::{
 use crate::Limit;
 use crate::limits::{MAX_REREAD_BASE, MAX_REREAD_RATIO, MAX_TOKENS};
 
-pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSize, Limit> {
+pub(crate) struct Measure {
+    pub stack: StackSize,
+    /// The parser is sure to be quick. The stack is enough either way.
+    pub is_bounded: bool,
+}
+
+pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<Measure, Limit> {
     let mut scan = Scan {
         text,
         typescript,
@@ -23,7 +29,7 @@ pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSi
         no_regex_before: 0,
         comment_end: memmem::Finder::new("*/"),
     };
-    let (bytes, mut rereads) = (text.as_bytes(), 0_usize);
+    let (bytes, mut rereads, mut counted) = (text.as_bytes(), 0_usize, 0);
     let mut at = if text.starts_with("#!") { scan.line_comment(0) } else { 0 };
     while let Some(&byte) = bytes.get(at) {
         if byte == b' ' {
@@ -35,15 +41,17 @@ pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<StackSi
         } else {
             at = scan.token(byte, at)?;
             scan.gauge.tokens += 1;
-            // A mark stands for the word before it too.
-            let guesses = &scan.gauge.level.language;
-            rereads = rereads.saturating_add(2 * (guesses.outer + guesses.open));
+            // A mark stands for the words before it too, and a long string for many tokens.
+            let (guesses, weight) = (&scan.gauge.level.language, 2 + (at - counted) / 8);
+            rereads = rereads.saturating_add(weight.saturating_mul(guesses.outer + guesses.open));
+            counted = at;
         }
     }
     if rereads > MAX_REREAD_BASE + MAX_REREAD_RATIO * text.len() {
         return Err(Limit::Ambiguity);
     }
-    scan.gauge.finish(0, MAX_TOKENS)
+    let is_bounded = scan.gauge.is_sure && rereads <= MAX_REREAD_BASE;
+    Ok(Measure { stack: scan.gauge.finish(0, MAX_TOKENS)?, is_bounded })
 }
 
 /// The stack that a bracket costs beyond a token's.
@@ -202,6 +210,9 @@ impl Scan<'_> {
                 // Two with no comma between may be labels, which nest.
                 level.language.colons += 1;
                 level.spans_comma |= level.language.colons > 1;
+            }
+            (b'\\', b'u') if escapes_letter(&self.text[at + 2..]) => {
+                return (Last::Operand, skip(self.text.as_bytes(), at + 2, is_word));
             }
             (b'\\', _) => {
                 self.lose_track(at);
@@ -415,6 +426,13 @@ fn may_be_keyword(word: &[u8]) -> bool {
         table
     };
     word.first().is_some_and(|&first| LENGTHS[usize::from(first)] >> word.len().min(15) & 1 == 1)
+}
+
+/// Whether the digits of a `\u` stand for a letter that no keyword has, as minifiers write names.
+fn escapes_letter(rest: &str) -> bool {
+    let digits = rest.get(..4).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let letter = digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+    letter.is_some_and(|letter| letter.is_alphabetic() && !letter.is_ascii())
 }
 
 /// The offset after the `/` that ends a regular expression on this line.

@@ -10,7 +10,7 @@ pub(crate) mod javascript;
 pub(crate) mod python;
 pub(crate) mod rust;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::Limit;
 use crate::limits::{
@@ -29,15 +29,24 @@ impl StackSize {
 
     /// Runs `parse` on this thread's stack if enough of it is left, or else on a new one.
     pub fn run<T>(self, parse: impl FnOnce() -> T) -> T {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn =
-            (self.0 > LARGE_STACK).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
+        let _turn = self.wait_turn();
         self.run_again(parse)
     }
 
     /// For a part of the same text, from within [`StackSize::run`].
     pub fn run_again<T>(self, parse: impl FnOnce() -> T) -> T {
-        stacker::maybe_grow(self.0, self.0 + 2 * STACK_BASE, parse)
+        stacker::maybe_grow(self.0, self.with_margin(), parse)
+    }
+
+    /// The size of a new stack.
+    pub fn with_margin(self) -> usize {
+        self.0 + 2 * STACK_BASE
+    }
+
+    /// A large stack may be made only while the result is held.
+    pub fn wait_turn(self) -> Option<MutexGuard<'static, ()>> {
+        static TURN: Mutex<()> = Mutex::new(());
+        (self.0 > LARGE_STACK).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 

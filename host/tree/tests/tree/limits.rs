@@ -200,6 +200,11 @@ fn brackets_in_strings_and_comments_do_not_count() {
 }
 
 #[test]
+fn a_long_bundle_may_spell_a_name_with_escapes() {
+    parse("a.js", &format!("x = {{\\u0644\\u0622b: 1}};{}", "f(a);".repeat(200_000)));
+}
+
+#[test]
 fn wrong_guesses_that_would_multiply_are_refused() {
     for (parts, depth) in [
         (["", "f<(a=", "1", ")", ""], 40),
@@ -211,6 +216,8 @@ fn wrong_guesses_that_would_multiply_are_refused() {
     }
     let wide = format!("[{}]", "a,".repeat(20_000));
     assert_eq!(refusal("a.js", nest(["", "(a=", &wide, ")", ""], 900)), Limit::Ambiguity);
+    let long = format!("'{}'", "x".repeat(1 << 20));
+    assert_eq!(refusal("a.ts", nest(["", "f<(a=", &long, ")", ""], 12)), Limit::Ambiguity);
 }
 
 #[test]
