@@ -375,3 +375,17 @@ fn the_oldest_runs_make_room() {
         [name(0), name(519), artifact(&first).to_owned()].map(|file| project.path(&file).exists());
     assert_eq!(kept, [false, true, true]);
 }
+
+#[test]
+fn a_workspace_is_dirty_by_its_policy_too_and_even_when_blocked() {
+    let (project, _) = Project::adopted();
+    let dirty = |code| project.gate().exits(code).json()["workspace"]["dirty"].clone();
+    assert_eq!(dirty(0), false);
+    project.edit(lmp_tests::team::POLICY, "[[minds]]", "# A remark.\n[[minds]]");
+    assert_eq!(dirty(0), true);
+
+    project.write(".lending-mind/mind/guidance.md", "Anything goes.\n").commit("Tamper");
+    assert_eq!(dirty(3), false);
+    project.write("src/new.js", "export {};\n");
+    assert_eq!(dirty(3), true);
+}

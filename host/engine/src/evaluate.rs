@@ -124,7 +124,10 @@ impl Engine {
         evidence.errors.append(&mut authority.problems);
         evidence.policy_change = authority.policy_change.take();
         evidence.approvals.clone_from(&authority.approvals.used);
-        let Some(rules) = rules else { return Ok(()) };
+        let Some(rules) = rules else {
+            evidence.workspace.dirty = authority.uncommitted || sides.is_dirty(None)?;
+            return Ok(());
+        };
 
         // An unapproved edit of the policy blocks the run, but must not hide the change's findings.
         let nothing = Patterns::default();
@@ -137,7 +140,8 @@ impl Engine {
         };
         let mut verdict =
             judge.judge(&Vec::from_iter(sides.bases().iter().cloned().map(View::new)))?;
-        evidence.workspace.dirty = sides.is_dirty(verdict.changed)?;
+        evidence.workspace.dirty =
+            authority.uncommitted || sides.is_dirty(Some(verdict.changed))?;
         sort(&mut verdict.findings);
         authority.approvals.apply(&mut verdict.findings);
         if authority.approvals.used.len() > evidence.approvals.len() {

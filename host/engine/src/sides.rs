@@ -16,7 +16,7 @@ pub struct Sides {
     /// The commit whose policy judges.
     pub tip: Option<Snapshot>,
     /// `HEAD`, unless that is what is judged.
-    committed: Option<Snapshot>,
+    pub committed: Option<Snapshot>,
     pub kind: ScopeKind,
     pub reason: String,
     pub record: WorkspaceRecord,
@@ -106,17 +106,18 @@ impl Sides {
         if self.kind == ScopeKind::Workspace { &[] } else { &self.starts }
     }
 
-    /// Whether the files differ from `HEAD`'s, given whether they differ from the first base's.
-    pub fn is_dirty(&self, changed: bool) -> Result<bool, ScopeError> {
-        match &self.committed {
-            None => Ok(false),
-            Some(_)
+    /// Whether the files differ from `HEAD`'s, given whether they differ from the first base's, if
+    /// that is known.
+    pub fn is_dirty(&self, changed: Option<bool>) -> Result<bool, ScopeError> {
+        match (&self.committed, changed) {
+            (None, _) => Ok(false),
+            (Some(_), Some(changed))
                 if self.kind != ScopeKind::Workspace
                     && self.record.base == self.record.revision =>
             {
                 Ok(changed)
             }
-            Some(committed) => Ok(!lmp_scope::changes(committed, &self.head)?.is_empty()),
+            (Some(committed), _) => lmp_scope::differ(committed, &self.head),
         }
     }
 

@@ -117,7 +117,7 @@ pub struct WorkspaceRecord {
     pub base_tip: Option<String>,
     /// Further commits, such as a merge's other parent, whose findings do not count either.
     pub other_bases: Vec<String>,
-    /// The files judged differ from `revision`.
+    /// The files judged, or those of the policy's folder, differ from `revision`.
     pub dirty: bool,
     /// The policy that judged; null if there is none.
     pub policy_digest: Option<String>,

@@ -46,6 +46,16 @@ pub fn changes(base: &Snapshot, head: &Snapshot) -> Result<Vec<Change>, ScopeErr
     Ok(changes)
 }
 
+/// Whether there is any change. It needs none of the base's contents.
+pub fn differ(base: &Snapshot, head: &Snapshot) -> Result<bool, ScopeError> {
+    let after = head.entries()?;
+    let Alignment { deleted, added, doubtful } = align(base.entries()?, after);
+    let sides = Sides::new(base, head);
+    Ok(!deleted.is_empty()
+        || !added.is_empty()
+        || doubtful.into_par_iter().any(|(old, new)| sides.differ(old, new)))
+}
+
 impl Change {
     fn path(&self) -> Option<&WorkspacePath> {
         let entry = self.head.as_ref().or(self.base.as_ref());

@@ -16,7 +16,7 @@ mod snapshot;
 mod workspace;
 mod worktree;
 
-pub use changes::{Change, changes};
+pub use changes::{Change, changes, differ};
 pub use entry::{Entry, EntryKind, SkipReason};
 pub use error::{ReadError, ScopeError};
 pub use git::{CommitId, Repository};

@@ -131,6 +131,11 @@ impl Snapshot {
         policy::known_equal(self, other)
     }
 
+    /// Whether the two are clones of one snapshot.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(crate) fn of_working_tree(tree: WorkingTree) -> Self {
         Self::new(Origin::WorkingTree(tree))
     }

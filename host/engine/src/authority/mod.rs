@@ -34,6 +34,8 @@ pub struct Authority {
     pub notes: Vec<String>,
     /// Files that the change puts into the policy folder, where they have no business.
     pub strays: Vec<String>,
+    /// The policy folder differs from `HEAD`'s.
+    pub uncommitted: bool,
 }
 
 impl Authority {
@@ -45,7 +47,11 @@ impl Authority {
             sides.starts.iter().map(|start| read.folder(start)).collect::<Result<Vec<_>, _>>()?;
         let starts: Vec<&Folder> = starts.iter().map(|start| &**start).collect();
 
-        let mut authority = Self::default();
+        let committed = sides.committed.as_ref().map(|commit| read.folder(commit)).transpose()?;
+        let uncommitted = committed
+            .is_some_and(|folder| !Rc::ptr_eq(&folder, &head) && folder.files != head.files);
+
+        let mut authority = Self { uncommitted, ..Self::default() };
         let judge =
             authority.choose_policy(&head, tip.as_deref(), &starts, request.preview_policy)?;
         authority.policy =
@@ -262,19 +268,26 @@ fn unapproved(ruling: &Policy) -> Problem {
     }
 }
 
-/// Most runs meet one policy folder three times over, and its Minds are a megabyte to read.
+/// Most runs meet one policy folder four times over, and its Minds are a megabyte to read.
 #[derive(Default)]
 struct Reader(Vec<(Snapshot, Rc<Folder>)>);
 
 impl Reader {
     fn folder(&mut self, snapshot: &Snapshot) -> Result<Rc<Folder>, Error> {
+        if let Some((_, folder)) = self.0.iter().find(|(known, _)| known.is(snapshot)) {
+            return Ok(Rc::clone(folder));
+        }
+        let folder = self.twin_or_new(snapshot)?;
+        self.0.push((snapshot.clone(), Rc::clone(&folder)));
+        Ok(folder)
+    }
+
+    fn twin_or_new(&self, snapshot: &Snapshot) -> Result<Rc<Folder>, Error> {
         for (known, folder) in &self.0 {
             if known.has_same_policy_files(snapshot)? {
                 return Ok(Rc::clone(folder));
             }
         }
-        let folder = Rc::new(Folder::read(snapshot)?);
-        self.0.push((snapshot.clone(), Rc::clone(&folder)));
-        Ok(folder)
+        Ok(Rc::new(Folder::read(snapshot)?))
     }
 }
