@@ -1,6 +1,6 @@
 //! Runs the rules on one file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use lmp_sandbox::{Failure, Sandbox, Version};
@@ -14,7 +14,7 @@ use crate::locate::{self, Located, Locator};
 use crate::rules::{Bound, RuleSet};
 use crate::triggers::Subject;
 use crate::view::{Source, Unread, View};
-use crate::{builtin, lock};
+use crate::{builtin, limits, lock};
 
 pub struct Analyzer {
     pub rules: Arc<RuleSet>,
@@ -46,8 +46,6 @@ pub struct Analysis {
     pub reading: Reading,
     pub runs: Vec<Run>,
     pub findings: Vec<Located>,
-    /// For each `lmp-allow` comment, the finding to give if it suppresses nothing.
-    pub idle_comments: Vec<Option<Located>>,
     /// A file that has some is never cached.
     #[serde(skip)]
     pub secrets: Vec<(Span, String)>,
@@ -183,16 +181,20 @@ impl Analyzer {
 
         let failed =
             |id: &str| runs.iter().any(|run| run.outcome.is_err() && rules[run.rule].id() == id);
-        let idle_comments = comments.iter().map(|comment| {
+        let used: HashSet<_> =
+            findings.iter().filter_map(|found| Some(found.allow.as_ref()?.index)).collect();
+        let unused = comments.iter().enumerate().filter(|(index, _)| !used.contains(index));
+        let idle = unused.filter_map(|(_, comment)| {
             // Prose may quote the syntax, and a file with no tree has hidden its findings.
             let judged = matches!(reading, Reading::Tree { .. }) && !failed(&comment.rule);
             let found = builtin::idle_comment(comment, &self.rules, rules).filter(|_| judged)?;
             Some(Located { allow: None, ..locator.locate(builtin::SUPPRESSION, &found) })
         });
-        let idle_comments = idle_comments.collect();
+        // One past the limit is enough to have the run refused.
+        findings.extend(idle.take(limits::FINDINGS + 1));
         let secrets =
             secrets.iter().map(|&span| (span, locate::slice(tree.source(), span).to_owned()));
-        Analysis { reading, runs, findings, idle_comments, secrets: secrets.collect() }
+        Analysis { reading, runs, findings, secrets: secrets.collect() }
     }
 
     fn run_rules(

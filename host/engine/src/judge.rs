@@ -1,6 +1,6 @@
 //! Gate 1: runs the rules on the two sides of a change and says what is new.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -244,12 +244,7 @@ fn one_side<'a>(
         numbers.into_iter().zip(from_change_rules.iter().map(|(_, f)| f)).collect();
     for (number, file) in files.enumerate() {
         let Some(Ok(analysis)) = file.map(|file| &file.analysis) else { continue };
-        let used: HashSet<_> =
-            analysis.findings.iter().filter_map(|f| Some(f.allow.as_ref()?.index)).collect();
-        let idle =
-            analysis.idle_comments.iter().enumerate().filter(|(index, _)| !used.contains(index));
-        let all = analysis.findings.iter().chain(idle.filter_map(|(_, finding)| finding.as_ref()));
-        findings.extend(all.map(|finding| (number, finding)));
+        findings.extend(analysis.findings.iter().map(|finding| (number, finding)));
     }
     findings
 }

@@ -14,6 +14,7 @@ mod cache;
 mod change_rules;
 mod commands;
 mod context;
+mod covers;
 mod evaluate;
 mod guide;
 mod hash;

@@ -7,6 +7,7 @@ use lmp_tree::{Span, Suppression, Tree};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::covers::Covers;
 use crate::hash::{self, Key};
 use crate::{limits, mask};
 
@@ -57,7 +58,7 @@ pub struct Locator<'a> {
     tree: &'a Tree,
     /// The source with its secrets blanked.
     shown: Cow<'a, str>,
-    suppressions: &'a [Suppression],
+    covers: Covers<'a>,
     /// Only a change has two sides to match, and the keys for that cost a hash of every item.
     for_matching: bool,
     bodies: FxHashMap<u32, Key>,
@@ -77,7 +78,7 @@ impl<'a> Locator<'a> {
         Self {
             tree,
             shown,
-            suppressions,
+            covers: Covers::new(suppressions),
             for_matching,
             bodies: FxHashMap::default(),
             shape: Vec::new(),
@@ -180,12 +181,7 @@ impl<'a> Locator<'a> {
     }
 
     fn allow(&self, rule: &str, span: Span) -> Option<Allow> {
-        let covering = self.suppressions.iter().enumerate().filter(|(_, comment)| {
-            comment.rule == rule
-                && comment.problem.is_none()
-                && (comment.covers.start..comment.covers.end).contains(&span.start)
-        });
-        let (index, comment) = covering.min_by_key(|(_, c)| c.covers.end - c.covers.start)?;
+        let (index, comment) = self.covers.at(rule, span.start)?;
         let items = self.tree.item_path(self.tree.covering(comment.covers));
         let parts = [rule, &comment.reason].into_iter().chain(items.iter().map(String::as_str));
         Some(Allow {
