@@ -67,6 +67,12 @@ def operators(name: str, start: str, operator: str, end: str) -> Case:
     return Case(f"900,000 prefix operators in {name}", setup, 4, "too deeply nested")
 
 
+def densest(name: str, line: str, lines: int) -> Case:
+    setup = file(name, (line, lines), copies=6)
+    return Case(f"Six {name[2:]} files at the limit of tokens", setup, 0, "6 files checked")
+
+
+ALLOW = "// lmp-allow security.eval: why\n"
 GUESSES = [("f<(a=", 60), ("1", 1), (")", 60)]
 #: To a scan, this opens a comment.
 HIDE = ("<a>/*</a>;", 1)
@@ -85,15 +91,20 @@ CASES = [
     operators("a.rs", "const X: u8 = ", "!", "a;"),
     operators("a.py", "", "-", "a"),
     Case("4 million tokens of JS", file("a.js", ("a;", 2_000_000)), 4, "tokens"),
-    Case("2.9 million tokens of JS", file("a.js", ("f(a);\n", 580_000)), 0, "1 file checked"),
-    Case("2.9 million tokens of Python", file("a.py", ("f(a)\n", 580_000)), 0, "1 file checked"),
+    densest("{}.js", "f(a);\n", 580_000),
+    densest("{}.py", "f(a)\n", 295_000),
+    densest("{}.rs", "fn f(){a;}\n", 66_000),
     Case("1.2 million tokens of Rust", file("a.rs", ("fn f(){}\n", 200_000)), 4, "tokens"),
-    Case("0.9 million tokens of Rust", file("a.rs", ("fn f(){}\n", 150_000)), 0, "1 file checked"),
+    Case("3 million stray marks of Python", file("a.py", ("$", 3_000_000)), 4, "tokens"),
+    Case("A million TOML tables", file("a.toml", ("[[a]]\nb.c.d.e.f=1\n", 200_000)), 0, "tables"),
+    Case("2 million YAML items", file("a.yaml", ("[", 1), ("a,", 2_000_000)), 0, "tokens"),
     Case("A sum of 20,000 terms", file("a.js", ("a + ", 20_000), ("a", 1)), 0, "1 file checked"),
     Case("Guesses that multiply", file("a.ts", *GUESSES), 4, "too many ways"),
     Case("The same, hidden by JSX", file("a.tsx", HIDE, *GUESSES), 4, "far more time"),
     Case("Twenty such files", file("{}.tsx", HIDE, *GUESSES, copies=20), 4, "far more time"),
     Case("207,000 findings", file("{}.js", ("debugger;\n", 9_000), copies=23), 4, "200000"),
+    Case("150,000 idle suppressions", file("a.js", (ALLOW + "a;\n", 150_000)), 0, "149,999 more"),
+    Case("500,000 of them", file("a.js", (ALLOW, 500_000)), 4, "200000"),
     Case("Folders 201 deep", file("a/" * 201 + "a.js", ("a", 1)), 4, "200"),
     Case("2,000,001 files", staged_files, 4, "2000000", ("evaluate", "--staged-only")),
     Case("A package of 65 MiB", file("package/mind.json", (" ", 65 * MIB)), 2, "64 MiB", VERIFY),

@@ -5,12 +5,22 @@ use std::time::Duration;
 /// The TypeScript compiler, shipped as one file, is 9 MB.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// Tokens in a JavaScript, TypeScript or Python file, which keeps a parse to about half a gigabyte.
+/// Tokens in a JavaScript or TypeScript file, which keeps a parse to about half a gigabyte.
 /// The TypeScript compiler has under half as many.
 pub const MAX_TOKENS: usize = 3_000_000;
 
-/// The same for Rust, whose parser takes several times the memory for each.
+/// The same for Rust, whose parser takes several times the memory for each. A `;` counts as three,
+/// and a `{` as six.
 pub const MAX_RUST_TOKENS: usize = 1_000_000;
+
+/// The same for Python, whose parser may keep several errors for each.
+pub const MAX_PYTHON_TOKENS: usize = 1_500_000;
+
+/// Punctuation in a YAML file. Within brackets, the parser holds every token until they close.
+pub const MAX_YAML_MARKS: usize = 600_000;
+
+/// Tables, arrays and dots in a TOML file. A table takes over a kilobyte, however little it holds.
+pub const MAX_TOML_TABLES: usize = 100_000;
 
 /// Brackets open at once. Python itself allows 200, and generated code rarely passes 100.
 pub const MAX_BRACKET_DEPTH: usize = 1_000;
@@ -22,7 +32,7 @@ pub const MAX_TREE_DEPTH: u32 = 50_000;
 pub const MAX_NUMBER_DIGITS: usize = 5_000;
 
 /// The stack that a parser may need, in units of [`STACK_UNIT`]: 512 MiB of address space, of
-/// which only the part in use takes memory.
+/// which only the part in use takes memory. A file at its limit of tokens gets an eighth.
 pub(crate) const MAX_STACK_UNITS: usize = 1 << 19;
 
 /// Bytes of stack for the cheapest token that can nest. On x86-64 no construct was measured to use
@@ -34,6 +44,9 @@ pub(crate) const STACK_BASE: usize = 512 * STACK_UNIT;
 
 /// Parses that need more stack than this take turns, to bound the address space in use.
 pub(crate) const LARGE_STACK: usize = 64 << 20;
+
+/// Texts larger than this take turns too: two of the densest would not fit in a gigabyte.
+pub(crate) const LARGE_TEXT: usize = 256 << 10;
 
 /// Flattening checks its stack only below this depth, which ordinary files never reach.
 pub(crate) const UNCHECKED_DEPTH: u32 = 48;

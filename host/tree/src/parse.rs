@@ -1,10 +1,12 @@
 //! Chooses a parser, and says why a file has no tree.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, PoisonError};
 
 use crate::builder::Parts;
 use crate::limits::{
-    MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES, MAX_TREE_DEPTH,
+    LARGE_TEXT, MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES,
+    MAX_TOML_TABLES, MAX_TREE_DEPTH,
 };
 use crate::{FileClass, Language, Span, Tree, data, javascript, python, rust};
 
@@ -32,6 +34,8 @@ pub enum Limit {
     Size,
     #[error("the file has more than {0} tokens; split it or exclude it")]
     Tokens(usize),
+    #[error("the file has more than {MAX_TOML_TABLES} tables and arrays; split it or exclude it")]
+    Tables,
     #[error(
         "brackets nest more than {MAX_BRACKET_DEPTH} deep; flatten the code or exclude the file"
     )]
@@ -82,6 +86,9 @@ pub fn parse(path: &str, class: FileClass, text: String, test: bool) -> Result<T
     let parts = if text.len() > MAX_TEXT_BYTES {
         Err(Limit::Size.into())
     } else {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn =
+            (text.len() > LARGE_TEXT).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
         // A parser's bug, or a stack that the system would not give, fails this file alone.
         catch_unwind(AssertUnwindSafe(|| flatten(path, &text, test))).unwrap_or_else(|panic| {
             let message = panic.downcast_ref::<String>().map(String::as_str);

@@ -2,16 +2,22 @@
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use super::Data;
 use crate::builder::Parts;
-use crate::nesting::{StackSize, string_end};
+use crate::limits::MAX_TOML_TABLES;
+use crate::nesting::StackSize;
 use crate::{Class, Field, Kind, Limit, NodeId, ParseError, Span};
 
 pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+    let (comments, openers) = scan(text);
+    if openers > MAX_TOML_TABLES {
+        return Err(Limit::Tables.into());
+    }
     // Keys and arrays each nest at most 80 deep, but they nest within each other.
-    let levels = memchr::memchr3_iter(b'.', b'[', b'{', text.as_bytes()).take(2 * 80 * 80).count();
-    StackSize::for_levels(levels).run(|| {
+    StackSize::for_levels(openers.min(2 * 80 * 80)).run(|| {
         let table = DeTable::parse(text).map_err(|error| match error.message() {
             message if message.contains("recurs") => Limit::DataDepth.into(),
             message => {
@@ -20,7 +26,7 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
         })?;
         let mut data = Data::new(text, test, ());
         data.table(Field::Item, Span::from(0..text.len()), table.get_ref());
-        data.parts.comments = comments(text);
+        data.parts.comments = comments;
         Ok(data.finish()?)
     })
 }
@@ -74,34 +80,19 @@ impl Data<'_> {
     }
 }
 
-/// The parser drops comments, and a repeated table name is in no node, so this reads the text.
-fn comments(source: &str) -> Vec<Span> {
-    let (text, mut comments, mut at) = (source.as_bytes(), Vec::new(), 0);
-    while let Some(length) = memchr::memchr3(b'#', b'"', b'\'', &text[at..]) {
-        let start = at + length;
-        let find = |closer: &str, from: usize| {
-            source[from..].find(closer).map(|length| from + length + closer.len())
-        };
-        let end = match &text[start..] {
-            [b'#', ..] => {
-                let end = find("\n", start).map_or(text.len(), |next_line| next_line - 1);
-                comments.push(Span::from(start..end));
-                Some(end)
+/// The comments, which the parser drops, and the marks that may each open a table or an array.
+fn scan(text: &str) -> (Vec<Span>, usize) {
+    let (mut comments, mut openers) = (Vec::new(), 0);
+    for token in Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::Comment => {
+                comments.push(Span::from(token.span().start()..token.span().end()))
             }
-            [b'"', b'"', b'"', ..] => {
-                std::iter::successors(Some(start + 3), |&from| string_end(text, from, b'"', b'"'))
-                    .skip(1)
-                    .find(|&end| text[end..].starts_with(b"\"\""))
+            TokenKind::Dot | TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                openers += 1
             }
-            [b'"', ..] => string_end(text, start + 1, b'"', b'"'),
-            [b'\'', b'\'', b'\'', ..] => find("'''", start + 3),
-            _ => find("'", start + 1),
-        };
-        at = end.unwrap_or(text.len());
-        // A string of several lines may end in more than three quotes.
-        while text.get(at) == Some(&text[start]) {
-            at += 1;
+            _ => {}
         }
     }
-    comments
+    (comments, openers)
 }

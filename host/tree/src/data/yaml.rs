@@ -6,10 +6,13 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 use super::{Data, comments};
 use crate::builder::{Parts, Value};
 use crate::characters::Characters;
-use crate::limits::MAX_BRACKET_DEPTH;
+use crate::limits::{MAX_BRACKET_DEPTH, MAX_YAML_MARKS};
 use crate::{Class, Field, Kind, Limit, NodeId, ParseError, Span};
 
 pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+    if text.bytes().filter(|byte| b",:?[]{}&*!\"'".contains(byte)).count() > MAX_YAML_MARKS {
+        return Err(Limit::Tokens(MAX_YAML_MARKS).into());
+    }
     let mut yaml = Yaml {
         data: Data::new(text, test, ()),
         characters: Characters::new(text),

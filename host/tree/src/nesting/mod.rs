@@ -147,8 +147,10 @@ impl<T: Copy + Default> Gauge<T> {
             return Err(Limit::Tokens(max_tokens));
         }
         self.note_peak();
+        // The stack shares its room with what the tokens become.
+        let room = MAX_STACK_UNITS - self.tokens * 896 / max_tokens * (MAX_STACK_UNITS / 1024);
         match self.peak + extra_units {
-            units @ ..=MAX_STACK_UNITS => Ok(StackSize(STACK_BASE + units * STACK_UNIT)),
+            units if units <= room => Ok(StackSize(STACK_BASE + units * STACK_UNIT)),
             _ => Err(Limit::Stack),
         }
     }
@@ -221,7 +223,7 @@ fn line_end(text: &[u8], at: usize) -> usize {
 
 /// The offset after the unescaped `quote` that ends a string, unless a `stop` comes first.
 #[inline]
-pub(crate) fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
+fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
     loop {
         at += memchr::memchr3(quote, b'\\', stop, text.get(at..)?)?;
         match text[at] {

@@ -3,7 +3,7 @@
 
 use super::{Gauge, StackSize, is_word, line_end, skip, string_end};
 use crate::Limit;
-use crate::limits::MAX_TOKENS;
+use crate::limits::MAX_PYTHON_TOKENS;
 
 pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
     let text = source.as_bytes();
@@ -35,8 +35,8 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
                 Some(end) => at = end,
                 None => (is_regular, at) = (false, line_end(text, at)),
             },
-            _ if is_word(byte) => {
-                at = skip(text, at, is_word);
+            _ if is_name(byte) => {
+                at = skip(text, at, is_name);
                 gauge.level.spans_comma |=
                     matches!(&text[start..at], b"lambda" | b"yield" | b"for" | b"with");
                 gauge.charge(TOKEN);
@@ -48,11 +48,15 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
         }
     }
     // Each block is indented more than the one around it.
-    gauge.finish((2 * text.len()).isqrt() * BRACKET, MAX_TOKENS)
+    gauge.finish((2 * text.len()).isqrt() * BRACKET, MAX_PYTHON_TOKENS)
 }
 
 const TOKEN: usize = 2;
 const BRACKET: usize = 4;
+
+fn is_name(byte: u8) -> bool {
+    is_word(byte) && byte != b'$'
+}
 
 /// The end of the string that starts at `start`, if that is certain.
 fn string(text: &[u8], start: usize, gauge: &mut Gauge<u8>) -> Option<usize> {

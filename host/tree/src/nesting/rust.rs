@@ -24,7 +24,8 @@ pub(crate) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
             at = end;
             continue;
         }
-        gauge.tokens += 1;
+        // A statement takes syn half a kilobyte, and it gives each block room for four.
+        gauge.tokens += 1 + 2 * usize::from(byte == b';') + 5 * usize::from(byte == b'{');
         let word_end = word_end(source, at);
         // Items follow one another with no `;` between.
         if std::mem::take(&mut after_block)

@@ -235,6 +235,15 @@ fn work_that_would_grow_with_the_square_of_the_input_is_refused() {
 fn a_file_with_too_many_tokens_is_refused() {
     let list = format!("const A: T = [{}];", "1,".repeat(MAX_RUST_TOKENS / 2));
     assert_eq!(refusal("a.rs", list), Limit::Tokens(MAX_RUST_TOKENS));
+    assert_eq!(refusal("a.py", "$".repeat(2_000_000)), Limit::Tokens(1_500_000));
+    assert_eq!(refusal("a.yaml", format!("[{}]", "a,".repeat(700_000))), Limit::Tokens(600_000));
+    assert_eq!(refusal("a.toml", "[[a]]\nb.c.d = 1\n".repeat(30_000)), Limit::Tables);
+    parse("a.toml", &format!("a = '{}'", ".[{".repeat(100_000)));
+}
+
+#[test]
+fn many_tokens_leave_less_room_for_the_stack() {
+    assert_eq!(refusal("a.rs", format!("fn f(){{f{}}}", "()".repeat(490_000))), Limit::Stack);
 }
 
 #[test]
