@@ -104,6 +104,7 @@ fn a_key_counts_only_in_its_role_and_for_its_minds() {
 
     project.lmp(&["mind", "sign", &package, "--key", &key.file]).exits(0);
     project.lmp(&["evaluate", "--mind", &package, "--mode", "advisory"]).exits(3);
+    project.lmp(&["trust", "add", "no.pub", "--role", "approver"]).exits(2).says("does not exist");
     project.lmp(&["trust", "add", &key.public, "--role", "approver,attester"]).exits(0);
     project.lmp(&["trust", "add", &key.public, "--role", "publisher", "--mind", "team"]).exits(0);
     evaluate().exits(3).says("not a trusted publisher of `other`");

@@ -106,6 +106,9 @@ pub fn parse_key(argument: &str) -> Result<(PublicKey, Option<String>)> {
     if path.exists() {
         return keys::read_public_key(path).with_context(|| format!("in {argument}"));
     }
+    if path.extension().is_some_and(|extension| extension == "pub") && !argument.contains(' ') {
+        bail!("{argument} does not exist; check the path, or make a key with `lmp key generate`");
+    }
     // The argument is not repeated: it may be a private key, pasted by mistake.
     keys::parse_public_key(argument)
         .context("the key is neither a file that exists nor a usable key")

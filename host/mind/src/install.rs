@@ -45,6 +45,14 @@ pub struct Installed {
     pub diff: Option<MindDiff>,
 }
 
+impl Installed {
+    /// Whether the policy now has another digest, which an approver must sign.
+    pub fn edited_policy(&self) -> bool {
+        let same_pin = matches!(self.outcome, Outcome::Unchanged | Outcome::Restored);
+        !self.dry_run && (self.signer_enrolled || !same_pin)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {

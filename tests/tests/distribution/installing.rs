@@ -19,6 +19,7 @@ fn an_unknown_signer_is_shown_and_accepted_for_that_mind_alone() {
         .says("--trust")
         .says(key.split(' ').nth(1).unwrap().trim());
     install(&project, &[&package.car_file, "--trust", key.trim(), "--dry-run"]).exits(0);
+    install(&Project::empty(), &[&package.car_file, "--trust", key.trim()]).says("needs approval");
     assert!(files_in(project.root()).is_empty());
 
     let report =

@@ -131,12 +131,9 @@ pub fn upgrade(args: UpgradeArgs) -> Result<Exit> {
         return Ok(Exit::PASS);
     }
     results.iter().try_for_each(output::text)?;
-    let edits = |result: &Installed| {
-        result.signer_enrolled || !matches!(result.outcome, Outcome::Unchanged | Outcome::Restored)
-    };
     if results.is_empty() {
         output::text("No Mind of this policy is a bundled one. Upgrade another with --from PKG.")?;
-    } else if !args.dry_run && results.iter().any(edits) {
+    } else if results.iter().any(Installed::edited_policy) {
         output::text(trust::NEEDS_APPROVAL)?;
     }
     Ok(Exit::PASS)

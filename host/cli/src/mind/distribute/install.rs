@@ -60,7 +60,10 @@ pub fn run(args: Args) -> Result<Exit> {
         report["cid"] = json!(cid.map(|cid| cid.to_string()));
         output::json(&report)?;
     } else {
-        output::text(installed)?;
+        output::text(&installed)?;
+        if installed.edited_policy() {
+            output::text(crate::trust::NEEDS_APPROVAL)?;
+        }
     }
     Ok(Exit::PASS)
 }
