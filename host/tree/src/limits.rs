@@ -88,8 +88,8 @@ pub(crate) const WATCHED_BLOCK_BASE: usize = 16 << 20;
 
 /// How long a watched parse is waited for: thousands of times what a usual file takes.
 pub(crate) fn watched_time(text_bytes: usize) -> Duration {
-    Duration::from_secs(4) + Duration::from_nanos(250 * text_bytes as u64)
+    Duration::from_secs(3) + Duration::from_nanos(250 * text_bytes as u64)
 }
 
 /// Each parse that was given up on keeps its thread and memory until the process ends.
-pub(crate) const MAX_ABANDONED_PARSES: usize = 4;
+pub(crate) const MAX_ABANDONED_PARSES: usize = 3;

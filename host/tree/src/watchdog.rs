@@ -7,7 +7,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::Limit;
@@ -18,8 +18,10 @@ thread_local! {
     static LARGEST_BLOCK: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
-/// The texts whose threads were left behind, so that meeting one again costs no further thread.
-static ABANDONED: Mutex<Vec<Arc<str>>> = Mutex::new(Vec::new());
+/// A thread that was left behind, and its text: meeting that again should cost no further one.
+type Abandoned = (JoinHandle<()>, Arc<str>);
+
+const TICK: Duration = Duration::from_millis(100);
 
 /// The global allocator of a program that parses strangers' files. Without it, a runaway parse is
 /// still given up on, but goes on taking memory.
@@ -31,8 +33,8 @@ pub(crate) fn run<T: Send + 'static>(
     parse: impl FnOnce(&str) -> T + Send + 'static,
 ) -> Result<T, Limit> {
     match &*abandoned() {
-        texts if texts.iter().any(|known| **known == *text) => return Err(Limit::Runaway),
-        texts if texts.len() >= MAX_ABANDONED_PARSES => return Err(Limit::Runaways),
+        parses if parses.iter().any(|(_, known)| **known == *text) => return Err(Limit::Runaway),
+        parses if parses.len() >= MAX_ABANDONED_PARSES => return Err(Limit::Runaways),
         _ => {}
     }
     let text = Arc::<str>::from(text);
@@ -44,17 +46,24 @@ pub(crate) fn run<T: Send + 'static>(
         let _ = sender.send(parse(&copy));
     });
     let parser = spawned.map_err(|error| Limit::ParserFailed(error.to_string()))?;
-    let outcome = receiver.recv_timeout(watched_time(text.len()));
-    if matches!(outcome, Err(RecvTimeoutError::Timeout)) {
-        abandoned().push(text);
-    } else if let Err(panic) = parser.join() {
-        std::panic::resume_unwind(panic);
+    // Counting ticks leaves out any time for which the whole process was stopped.
+    for _ in 0..watched_time(text.len()).as_millis() / TICK.as_millis() {
+        let outcome = receiver.recv_timeout(TICK);
+        if !matches!(outcome, Err(RecvTimeoutError::Timeout)) {
+            parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            return outcome.map_err(|error| Limit::ParserFailed(error.to_string()));
+        }
     }
-    outcome.map_err(|_| Limit::Runaway)
+    abandoned().push((parser, text));
+    Err(Limit::Runaway)
 }
 
-fn abandoned() -> MutexGuard<'static, Vec<Arc<str>>> {
-    ABANDONED.lock().unwrap_or_else(PoisonError::into_inner)
+/// One that has ended since was only slow, and may be tried again.
+fn abandoned() -> MutexGuard<'static, Vec<Abandoned>> {
+    static PARSES: Mutex<Vec<Abandoned>> = Mutex::new(Vec::new());
+    let mut parses = PARSES.lock().unwrap_or_else(PoisonError::into_inner);
+    parses.retain(|(parser, _)| !parser.is_finished());
+    parses
 }
 
 /// An allocator may not unwind, and a refusal would abort the process, so it never returns.
