@@ -79,7 +79,7 @@ pub(crate) const MAX_REREAD_BASE: usize = 4 << 20;
 pub(crate) const MAX_REREAD_RATIO: usize = 4;
 
 /// The largest block that a watched parse may allocate. The parser's arena doubles, so in all it
-/// takes at most twice this. Dense code needs about a third as much.
+/// takes at most twice this.
 pub(crate) fn watched_block(text_bytes: usize) -> usize {
     (WATCHED_BLOCK_BASE + 32 * text_bytes).min(256 << 20)
 }

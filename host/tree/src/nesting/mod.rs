@@ -148,7 +148,8 @@ impl<T: Copy + Default> Gauge<T> {
         }
         self.note_peak();
         // The stack shares its room with what the tokens become.
-        let room = MAX_STACK_UNITS - self.tokens * 896 / max_tokens * (MAX_STACK_UNITS / 1024);
+        let thousandths = self.tokens * 1000 / max_tokens;
+        let room = MAX_STACK_UNITS - MAX_STACK_UNITS / 8 * 7 * thousandths / 1000;
         match self.peak + extra_units {
             units if units <= room => Ok(StackSize(STACK_BASE + units * STACK_UNIT)),
             _ => Err(Limit::Stack),

@@ -54,6 +54,7 @@ pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
 const TOKEN: usize = 2;
 const BRACKET: usize = 4;
 
+/// Each `$` is a token of its own, and an error.
 fn is_name(byte: u8) -> bool {
     is_word(byte) && byte != b'$'
 }
