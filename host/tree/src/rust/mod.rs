@@ -12,6 +12,7 @@ mod types;
 
 use proc_macro2::{Ident, LineColumn, TokenStream};
 use syn::Attribute;
+use syn::parse::{ParseStream, Parser};
 
 use crate::builder::{Builder, Parts, Value};
 use crate::characters::Characters;
@@ -29,16 +30,12 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
             let message = "this bracket or quote is not matched, or is no part of Rust";
             ParseError::syntax(text, rs.at(error.span()), message, None)
         })?;
-        let file: syn::File = syn::parse2(tokens).map_err(|error| {
+        (|input: ParseStream| rs.file(input)).parse2(tokens).map_err(|error| {
             // An error at the end of the file has no token to point to.
             let end = Span::from(text.trim_end().len()..text.trim_end().len());
             let span = Some(rs.at(error.span())).filter(|span| !span.is_empty());
             ParseError::syntax(text, span.unwrap_or(end), &error.to_string(), None)
         })?;
-        rs.attributes(&file.attrs);
-        for item in &file.items {
-            rs.item(Field::Item, item);
-        }
         rs.parts.comments = comments;
         Ok(rs.finish()?)
     });
@@ -73,6 +70,16 @@ fn without_comments(text: &str, comments: &[Span]) -> Result<String, ParseError>
 }
 
 impl Rs<'_> {
+    /// Each item is freed before the next is parsed, which then reuses memory that is still in the
+    /// processor's cache. A whole `syn::File` would not fit there.
+    fn file(&mut self, input: ParseStream) -> syn::Result<()> {
+        self.attributes(&input.call(Attribute::parse_inner)?);
+        while !input.is_empty() {
+            self.item(Field::Item, &input.parse()?);
+        }
+        Ok(())
+    }
+
     /// `byte_range` would be simpler, but it fills a map with every offset asked of it.
     #[inline]
     fn at(&self, span: proc_macro2::Span) -> Span {
