@@ -9,5 +9,7 @@ mod tools;
 
 pub use findings::{files_in_scope, findings};
 pub use project::{Project, Run};
-pub use rules::{building_rules, hostile_rule, hostile_wasi_rule, rules_target_dir};
+pub use rules::{
+    adopt, building_rules, hostile_rule, hostile_wasi_rule, rules_target_dir, slow_to_judge,
+};
 pub use tools::{binary, repository, tool, tools_dir};

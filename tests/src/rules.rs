@@ -1,9 +1,12 @@
-//! Rules that tests compile.
+//! Rules that tests compile, and projects that run them.
 
+use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
+
+use serde_json::{Value, json};
 
 use crate::{Project, Run, binary, repository, tools_dir};
 
@@ -45,4 +48,48 @@ pub fn hostile_wasi_rule() -> &'static [u8] {
         fs::read(rules_target_dir().join("wasm32-wasip2/release/hostile.wasm"))
             .expect("it was built")
     })
+}
+
+/// A project whose Mind runs `component` on JavaScript once for each of `options`, as `test.ACT`.
+pub fn adopt(
+    component: &[u8],
+    severity: &str,
+    options: impl IntoIterator<Item = Value>,
+) -> Project {
+    let mut manifest = "name = 'hostile'\nversion = '1.0.0'\npublisher = 'Tests'\n".to_owned();
+    for options in options {
+        let act = options["act"].as_str().unwrap();
+        let pairs =
+            options.as_object().unwrap().iter().map(|(key, value)| format!("{key} = {value}"));
+        let options = pairs.collect::<Vec<_>>().join(", ");
+        write!(
+            manifest,
+            "[rules.'test.{act}']\ncomponent = 'hostile.wasm'\nseverity = '{severity}'\n\
+             languages = ['javascript']\nremediation = 'None.'\nfixtures = ['any.case']\n\
+             options = {{ {options} }}\n"
+        )
+        .unwrap();
+        if act == "flood-facts" {
+            // On the standard fuel it would not get as far as the cap on output.
+            manifest += "limits = { fuel = 4 }\n";
+        }
+    }
+    let project = Project::empty();
+    project.write("../source/mind.toml", manifest).write("../source/hostile.wasm", component);
+    project.write("../source/guidance.md", "## Behave\n\nPlease.\n");
+    project.write("../source/any.case", "=== bad\n--- a.js\n!!! a.js\n=== good\n--- a.js\n");
+    project.lmp(&["mind", "build", "../source", "--out", "../package"]).exits(0);
+    project.lmp(&["mind", "sign", "../package"]).exits(0);
+    project.lmp(&["init", "--mind", "../package"]).exits(0);
+    project
+}
+
+/// A project whose evaluation outlasts a test that does not wait for it: a rule burns all of its
+/// fuel on each of thousands of files.
+pub fn slow_to_judge() -> Project {
+    let project = adopt(hostile_rule(), "advisory", [json!({ "act": "loop" })]);
+    for file in 0..4000 {
+        project.write(&format!("{file}.js"), format!("{file};\n"));
+    }
+    project
 }

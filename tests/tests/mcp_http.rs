@@ -1,11 +1,11 @@
 //! The protocol over HTTP, on loopback.
 
 use std::io::{Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::thread;
 
 use lmp_tests::mcp::{HttpReply, HttpServer, adopted, initialize, request, tool_call};
-use lmp_tests::{Project, Run, tool};
+use lmp_tests::{Project, Run, slow_to_judge, tool};
 use serde_json::{Value, json};
 
 const AUTHORIZED: &str = "Authorization: Bearer open-sesame";
@@ -23,15 +23,11 @@ fn guarded(project: &Project) -> HttpServer {
     HttpServer::start(HttpServer::command(project).envs(settings))
 }
 
-fn slow_to_judge() -> Project {
-    let project = Project::empty();
-    for file in 0..600 {
-        project.write(
-            &format!("{file}.js"),
-            format!("export function f(a) {{ return eval(a + {file}); }}\n").repeat(10),
-        );
-    }
-    project
+fn has_reply(stream: &TcpStream) -> bool {
+    stream.set_nonblocking(true).unwrap();
+    let is_readable = stream.peek(&mut [0]).is_ok();
+    stream.set_nonblocking(false).unwrap();
+    is_readable
 }
 
 fn ping() -> Value {
@@ -259,14 +255,15 @@ fn too_many_requests_are_turned_away_and_hanging_up_frees_their_places() {
     let server = open(&project);
     let call = tool_call(1, "lmp_evaluate_workspace", json!({})).to_string();
     let mut waiting: Vec<_> = (0..180).map(|_| server.begin("POST /mcp", &[], &call)).collect();
-    let turned_away = HttpReply::read(waiting.pop().unwrap());
+    // Requests are not admitted in the order of their sending.
+    let answered = (0..waiting.len()).cycle().find(|&index| has_reply(&waiting[index])).unwrap();
+    let turned_away = HttpReply::read(waiting.swap_remove(answered));
     assert_eq!((turned_away.status, turned_away.header("retry-after")), (503, Some("1")));
 
     drop(waiting);
     // This one queues behind all the others.
     while server.post(&[], tool_call(1, "lmp_get_context", json!({}))).status == 503 {}
-    let stored = server.post(&[], request(1, "resources/list", json!({}))).json();
-    assert!(stored["result"]["resources"].as_array().unwrap().len() < 20, "abandoned calls ran on");
+    assert!(!project.path(".lending-mind/artifacts").exists(), "an abandoned call ran on");
 }
 
 #[cfg(unix)]

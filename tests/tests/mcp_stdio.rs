@@ -1,7 +1,7 @@
 //! The protocol over standard input and output, as someone would pipe it by hand.
 
 use lmp_tests::mcp::{StdioServer, adopted, initialize, request, tool_call};
-use lmp_tests::{Project, Run, binary};
+use lmp_tests::{Project, Run, binary, slow_to_judge};
 use serde_json::{Value, json};
 
 /// Every reply to this input, which ends without a newline.
@@ -160,13 +160,7 @@ fn a_batch_is_served_in_the_revision_that_has_them() {
 
 #[test]
 fn a_run_reports_progress_and_can_be_cancelled() {
-    let project = adopted();
-    for file in 0..600 {
-        project.write(
-            &format!("src/{file}.js"),
-            format!("export function f(a) {{ return eval(a + {file}); }}\n").repeat(10),
-        );
-    }
+    let project = slow_to_judge();
     let mut call = tool_call(1, "lmp_evaluate_workspace", json!({}));
     call["params"]["_meta"] = json!({ "progressToken": "run" });
     let mut server = StdioServer::in_project(&project);

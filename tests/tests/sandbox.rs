@@ -1,11 +1,10 @@
 //! Rules that misbehave end as they should, in a host that carries on.
 
-use std::fmt::Write;
 use std::fs;
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
-use lmp_tests::{Project, Run, binary, hostile_rule, hostile_wasi_rule};
+use lmp_tests::{Project, Run, adopt, binary, hostile_rule, hostile_wasi_rule};
 use serde_json::{Value, json};
 
 /// Acts that fail, and the words in which they do.
@@ -166,36 +165,6 @@ fn damaged_native_code_is_compiled_again() {
         assert_eq!(evaluate(), first);
         assert!(fs::read(&entry).unwrap() == code, "the entry was not replaced");
     }
-}
-
-/// A project whose Mind runs `component` on JavaScript once for each of `options`, as `test.ACT`.
-fn adopt(component: &[u8], severity: &str, options: impl IntoIterator<Item = Value>) -> Project {
-    let mut manifest = "name = 'hostile'\nversion = '1.0.0'\npublisher = 'Tests'\n".to_owned();
-    for options in options {
-        let act = options["act"].as_str().unwrap();
-        let pairs =
-            options.as_object().unwrap().iter().map(|(key, value)| format!("{key} = {value}"));
-        let options = pairs.collect::<Vec<_>>().join(", ");
-        write!(
-            manifest,
-            "[rules.'test.{act}']\ncomponent = 'hostile.wasm'\nseverity = '{severity}'\n\
-             languages = ['javascript']\nremediation = 'None.'\nfixtures = ['any.case']\n\
-             options = {{ {options} }}\n"
-        )
-        .unwrap();
-        if act == "flood-facts" {
-            // On the standard fuel it would not get as far as the cap on output.
-            manifest += "limits = { fuel = 4 }\n";
-        }
-    }
-    let project = Project::empty();
-    project.write("../source/mind.toml", manifest).write("../source/hostile.wasm", component);
-    project.write("../source/guidance.md", "## Behave\n\nPlease.\n");
-    project.write("../source/any.case", "=== bad\n--- a.js\n!!! a.js\n=== good\n--- a.js\n");
-    project.lmp(&["mind", "build", "../source", "--out", "../package"]).exits(0);
-    project.lmp(&["mind", "sign", "../package"]).exits(0);
-    project.lmp(&["init", "--mind", "../package"]).exits(0);
-    project
 }
 
 /// One field of the entries in a list of the evidence that are about `test.ACT`.
