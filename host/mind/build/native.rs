@@ -33,7 +33,7 @@ pub fn table(components: &[Component], out: &Path) -> Result<String> {
     Ok(format!("&[\n{}]", entries.collect::<String>()))
 }
 
-/// Build scripts are not optimized, so each rule takes seconds: hence the threads, and the reuse.
+/// There are dozens of rules, and few change at once: hence the threads, and the reuse.
 fn compile(compiler: &Compiler, work: &[(&Component, PathBuf)]) -> Result<()> {
     let next = AtomicUsize::new(0);
     let worker = || -> Result<()> {
