@@ -3,7 +3,8 @@
 use wasmparser::{Parser, Payload};
 
 use crate::LoadError;
-use crate::limits::{MAX_COMPONENT_BYTES, NESTED_COMPONENTS};
+use crate::MAX_COMPONENT_BYTES;
+use crate::limits::NESTED_COMPONENTS;
 
 /// The version of `lmp:rule` that this host runs.
 pub const INTERFACE_VERSION: &str = "1.0.0";

@@ -87,14 +87,6 @@ pub enum LoadError {
 #[error("the WebAssembly runtime could not start: {0}")]
 pub struct StartError(pub(crate) String);
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the limit `{name}` is {value}, and must be from 1 to {max}")]
-pub struct LimitError {
-    pub name: &'static str,
-    pub value: u32,
-    pub max: u32,
-}
-
 /// An error and its causes, on one line.
 pub(crate) fn chain(error: &wasmtime::Error) -> String {
     format!("{error:#}").replace('\n', " ")

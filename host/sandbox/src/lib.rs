@@ -19,11 +19,12 @@ mod wasi;
 mod wire;
 
 pub use component::{INTERFACE_VERSION, componentize};
-pub use error::{Failure, LimitError, LoadError, StartError};
-pub use limits::{Limits, MAX_COMPONENT_BYTES, WORKER_STACK};
+pub use error::{Failure, LoadError, StartError};
+pub use limits::WORKER_STACK;
+pub use lmp_vocabulary::{LimitError, Limits, MAX_COMPONENT_BYTES, Side, Trigger};
 pub use rule::{Call, Context, Rule};
 pub use sandbox::{NativeCode, Sandbox, Settings};
 pub use types::{
     Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Marks, Plan, Related,
-    Side, Trigger, Version,
+    Version,
 };

@@ -1,7 +1,7 @@
 //! What rules are given and what they return. Each type mirrors the one in `rule.wit`.
 
 use lmp_tree::Span;
-use schemars::JsonSchema;
+use lmp_vocabulary::{Side, Trigger};
 use serde::{Deserialize, Serialize};
 
 /// What a rule says about itself.
@@ -26,47 +26,6 @@ pub struct Plan {
     pub needs_base: bool,
     /// Globs of the files that `check-change` asks to reach.
     pub context: Vec<String>,
-}
-
-/// When to call `check-file`, and with which nodes. Every condition must hold; an empty list or a
-/// zero sets none. With neither kinds nor classes, the trigger selects the root.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
-pub struct Trigger {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub languages: Vec<String>,
-    /// Globs, one of which matches the path.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub paths: Vec<String>,
-    /// Strings, one of which occurs in the text, ASCII case aside.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub text: Vec<String>,
-    /// The node has one of these kinds or one of the `classes`.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub kinds: Vec<u16>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub classes: Vec<u8>,
-    /// The node has one of these names.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub names: Vec<String>,
-    #[serde(skip_serializing_if = "is_zero")]
-    pub with_flags: u32,
-    #[serde(skip_serializing_if = "is_zero")]
-    pub without_flags: u32,
-    #[serde(skip_serializing_if = "is_zero")]
-    pub min_lines: u32,
-    /// At least `min_inside` nodes below the node have one of these classes.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub inside: Vec<u8>,
-    #[serde(skip_serializing_if = "is_zero")]
-    pub min_inside: u32,
-}
-
-impl Trigger {
-    /// The same nodes, without the conditions that only save work.
-    pub fn without_shortcuts(&self) -> Self {
-        Self { text: Vec::new(), min_lines: 0, inside: Vec::new(), min_inside: 0, ..self.clone() }
-    }
 }
 
 /// Something that a rule found. Its text is the rule's, and so untrusted.
@@ -124,16 +83,6 @@ pub struct ChangeFinding {
     pub finding: Finding,
 }
 
-/// Before the change, or after it.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    Base,
-    Head,
-}
-
 /// One side of a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Version {
@@ -158,8 +107,4 @@ pub struct Change {
     /// False when a whole workspace is judged: every file then stands as added.
     pub has_base: bool,
     pub files: Vec<ChangedFile>,
-}
-
-fn is_zero(number: &u32) -> bool {
-    *number == 0
 }

@@ -8,9 +8,7 @@ mod builder;
 mod characters;
 mod classes;
 mod data;
-mod decode;
 mod javascript;
-mod language;
 pub mod limits;
 mod lines;
 mod nesting;
@@ -29,9 +27,10 @@ mod tree;
 mod vocabulary;
 mod watchdog;
 
-pub use decode::{DecodeError, decode, decode_text};
-pub use language::{FileClass, Language, Role, classify, classify_with};
 pub use lines::Position;
+pub use lmp_vocabulary::{
+    DecodeError, FileClass, Language, Role, classify, classify_with, decode, decode_text,
+};
 pub use parse::{Limit, ParseError, ParseFailure, parse};
 pub use resolve::{Binding, Origin};
 pub use select::Selector;

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::language::file_name;
 use crate::{Class, Field, Flags, Kind, NodeId, Tree, classify, parse};
+use lmp_vocabulary::file_name;
 
 /// Whether a workspace-relative path is test code by the conventions of its language.
 pub fn is_test_path(path: &str) -> bool {

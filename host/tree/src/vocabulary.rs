@@ -1,1 +1,1 @@
-../../../wit/1.0.0/vocabulary.rs
+../../../wit/1.1.0/vocabulary.rs

@@ -16,9 +16,9 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 use crate::builder::{Builder, Parts};
-use crate::language::{extension, file_name};
 use crate::limits::MAX_KEPT_ARENA;
 use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting, watchdog};
+use lmp_vocabulary::{extension, file_name};
 
 pub(crate) fn parse_javascript(path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
     parse(text, with_module_kind(SourceType::jsx(), path), test)

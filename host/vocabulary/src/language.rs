@@ -66,11 +66,11 @@ impl Language {
         Self::ALL.into_iter().find(|language| language.name() == name)
     }
 
-    pub(crate) const fn is_ecmascript(self) -> bool {
+    pub const fn is_ecmascript(self) -> bool {
         matches!(self, Self::JavaScript | Self::TypeScript)
     }
 
-    pub(crate) const fn is_data(self) -> bool {
+    pub const fn is_data(self) -> bool {
         matches!(self, Self::Json | Self::Toml | Self::Yaml)
     }
 }
@@ -109,12 +109,12 @@ pub fn classify_with(path: &str, bytes: &[u8]) -> FileClass {
     FileClass { language, role }
 }
 
-pub(crate) fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// In lower case, since `A.JS` runs as well as `a.js`.
-pub(crate) fn extension(path: &str) -> std::borrow::Cow<'_, str> {
+pub fn extension(path: &str) -> std::borrow::Cow<'_, str> {
     match file_name(path).rsplit_once('.') {
         Some((_, upper)) if upper.bytes().any(|byte| byte.is_ascii_uppercase()) => {
             upper.to_ascii_lowercase().into()
