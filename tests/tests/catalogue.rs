@@ -108,7 +108,7 @@ fn rules() -> Vec<(String, String)> {
 }
 
 fn bundled(mind: &str, file: &str) -> String {
-    fs::read_to_string(repository().join("host/mind/bundled/minds").join(mind).join(file)).unwrap()
+    fs::read_to_string(repository().join("host/bundled/files/minds").join(mind).join(file)).unwrap()
 }
 
 fn text(value: &Value) -> &str {

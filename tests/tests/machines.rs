@@ -14,7 +14,7 @@ use serde_json::Value;
 fn small() -> Project {
     let project = Project::empty();
     let bundled =
-        fs::read(repository().join("host/mind/bundled/rules/security.eval.wasm")).unwrap();
+        fs::read(repository().join("host/bundled/files/rules/security.eval.wasm")).unwrap();
     fs::write(project.outside("own.wasm"), [&bundled[..], b"\0\x02\x01x"].concat()).unwrap();
     let package = project.mind_package("team", "1.0.0", "component = \"../own.wasm\"\n");
     project.lmp(&["init", "--mind", &package, "--agent", "claude-desktop"]).exits(0);

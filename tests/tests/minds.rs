@@ -142,7 +142,7 @@ fn a_mind_extends_others_and_changes_only_what_it_names() {
 fn one_component_serves_several_ids_and_may_come_from_a_file_or_a_rule_folder() {
     let project = Project::empty();
     let wasm =
-        fs::read(repository().join("host/mind/bundled/rules/density.parameters.wasm")).unwrap();
+        fs::read(repository().join("host/bundled/files/rules/density.parameters.wasm")).unwrap();
     project.write("team/count.wasm", &wasm).write("team/count/rule.wasm", &wasm);
     let components = ["density.parameters", "count.wasm", "./count"];
     let tables = (1..).zip(components).map(|(max, component)| {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lmp_engine::{Keep, Pending, Request, Settings};
 use lmp_evidence::ScopeKind;
-use lmp_mind::{APPROVALS_FOLDER, Approval, FOLDER, Role, Subject};
+use lmp_policy::{APPROVALS_FOLDER, Approval, FOLDER, Subject};
+use lmp_trust::Role;
 use serde_json::json;
 
 use crate::exit::Exit;
@@ -100,7 +101,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 !path.ancestors().take(3).any(|part| part.is_symlink()),
                 "{file} lies behind a symbolic link; remove the link"
             );
-            lmp_mind::write_atomically(&path, &approval.to_bytes())?;
+            lmp_trust::write_atomically(&path, &approval.to_bytes())?;
             signed.push((file, item));
         }
     }

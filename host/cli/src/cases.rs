@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
-use lmp_engine::cases::{CaseOutcome, FaultKind, RuleOutcome};
+use lmp_author::cases::{CaseOutcome, FaultKind, RuleOutcome};
 use serde::Serialize;
 
 use crate::exit::Exit;

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
-use lmp_mind::{FOLDER, InstallOptions, Installed, Package, PolicyFile, Refusal, Role, bundled};
+use lmp_bundled as bundled;
+use lmp_mind::{Package, Refusal};
+use lmp_policy::{FOLDER, InstallOptions, Installed, PolicyFile};
+use lmp_trust::Role;
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -79,7 +82,7 @@ pub fn unignore(root: &Path) -> Result<bool> {
         let line_end = if bytes.contains(&b'\r') { "\r\n" } else { "\n" };
         let gap = if bytes.last().is_none_or(|byte| *byte == b'\n') { "" } else { line_end };
         bytes.extend(format!("{gap}{rule}{line_end}").bytes());
-        lmp_mind::write_atomically(&path, &bytes)?;
+        lmp_trust::write_atomically(&path, &bytes)?;
     }
     if is_ignored() {
         output::log(format_args!(
@@ -126,13 +129,13 @@ fn adopt(root: &Path, args: &Args) -> Result<Adoption> {
                 mind.name
             )),
             None => added.push(match package.trusted_signer(file.policy().trust()) {
-                Ok(_) => lmp_mind::install(&mut file, package, &InstallOptions::default())
+                Ok(_) => lmp_policy::install(&mut file, package, &InstallOptions::default())
                     .map_err(coded)?,
                 Err(_) => voucher.install(&mut file, package, false)?,
             }),
         }
     }
-    let mut guards: Vec<_> = lmp_mind::write_guards(file.folder())?
+    let mut guards: Vec<_> = lmp_policy::write_guards(file.folder())?
         .iter()
         .map(|name| format!("{FOLDER}/{name}"))
         .collect();

@@ -4,8 +4,8 @@ use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use lmp_mind::keys::{self, PASSPHRASE_VARIABLE};
-use lmp_mind::{Home, KeyError, PublicKey, Role, SigningKey, StoredKey, Trust};
+use lmp_trust::keys::{self, PASSPHRASE_VARIABLE};
+use lmp_trust::{Home, KeyError, PublicKey, Role, SigningKey, StoredKey, Trust};
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -129,7 +129,7 @@ fn generate(role: Role, out: Option<PathBuf>, protect: bool) -> Result<Described
         );
     }
     let is_project =
-        |folder: &Path| [".git", lmp_mind::FOLDER].iter().any(|name| folder.join(name).exists());
+        |folder: &Path| [".git", lmp_policy::FOLDER].iter().any(|name| folder.join(name).exists());
     if out.is_some() && path.canonicalize().is_ok_and(|path| path.ancestors().any(is_project)) {
         output::log("warning: the private key is inside a project; move it out before you commit");
     }

@@ -5,10 +5,9 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lmp_mind::{
-    ANY_MIND, Home, Package, PinnedMind, PolicyFile, PublicKey, RevokedKey, Role, SIGNATURE_FILE,
-    Trust, TrustedKey, keys,
-};
+use lmp_mind::{Package, SIGNATURE_FILE};
+use lmp_policy::{PinnedMind, PolicyFile};
+use lmp_trust::{ANY_MIND, Home, PublicKey, RevokedKey, Role, Trust, TrustedKey, keys};
 use serde_json::{Value, json};
 
 use crate::exit::Exit;
@@ -95,7 +94,7 @@ pub fn run(args: Args) -> Result<Exit> {
 pub fn in_force(policy: Option<&PolicyFile>) -> Result<Trust> {
     Ok(match (policy, Home::locate()) {
         (Some(file), _) => file.policy().trust().clone(),
-        (None, Some(home)) => home.trust()?,
+        (None, Some(home)) => lmp_policy::user_trust(&home)?,
         (None, None) => Trust::default(),
     })
 }
@@ -194,7 +193,7 @@ fn revoke(args: RevokeArgs) -> Result<()> {
             // Beside the old signature, so that the Mind is sound under the old policy and the new.
             package.add_signature(&signer);
             let signature = package.files().get(SIGNATURE_FILE).unwrap_or_default();
-            lmp_mind::write_atomically(
+            lmp_trust::write_atomically(
                 &file.folder().join(&mind.folder).join(SIGNATURE_FILE),
                 signature,
             )?;

@@ -5,8 +5,9 @@ use lmp_evidence::{
     Artifact, ArtifactError, Assurance, CheckRecord, CheckStatus, Evidence, Mode, Problem,
     ProblemKind, Skip, digest_of,
 };
-use lmp_mind::{Check, CheckLimits, Role};
+use lmp_mind::{Check, CheckLimits};
 use lmp_scope::{Entry, EntryKind, ReadError, Snapshot};
+use lmp_trust::Role;
 use rayon::prelude::*;
 
 use crate::authority::Authority;
@@ -155,7 +156,7 @@ fn copy(
             Err(ReadError::Skipped(_)) => return Ok(None),
             Err(error) => return Err(format!("{path} cannot be given to the checks: {error}")),
         };
-        let sha256 = lmp_mind::sha256_hex(&bytes);
+        let sha256 = lmp_trust::sha256_hex(&bytes);
         if let Some(stage) = &stage {
             stage.write(path, &bytes, entry.is_executable()).map_err(|error| error.to_string())?;
         }

@@ -42,7 +42,7 @@ impl lmp_sandbox::Context for Context {
             side,
             Access::List,
             glob,
-            Some(lmp_mind::sha256_hex(paths.join("\0").as_bytes())),
+            Some(lmp_trust::sha256_hex(paths.join("\0").as_bytes())),
         );
         Ok(paths)
     }

@@ -8,7 +8,8 @@ use lmp_evidence::{
     ARTIFACT_VERSION, Assurance, EngineRecord, Evidence, Finding, Mode, Problem, ProblemKind,
     RuleRecord, Scope, State, Store, Summary, WorkspaceRecord,
 };
-use lmp_mind::{Patterns, Policy};
+use lmp_mind::Patterns;
+use lmp_policy::Policy;
 use rayon::slice::ParallelSliceMut;
 
 use crate::analysis::Analyzer;
@@ -47,7 +48,7 @@ impl Engine {
                 return Ok((evidence, rendered));
             }
         };
-        let key = lmp_mind::evidence_key(self.home.as_ref())
+        let key = lmp_trust::evidence_key(self.home.as_ref())
             .map_err(|error| Error::Invalid(error.to_string()))?;
         let mut evidence = self.run(request, &Pins::default(), observer)?;
         if key.is_none() {
@@ -191,7 +192,7 @@ impl Engine {
 
 /// The digest that stands for a workspace's path in evidence.
 pub fn path_hash(workspace: &Path) -> String {
-    lmp_mind::digest(workspace.as_os_str().as_encoded_bytes())
+    lmp_trust::digest(workspace.as_os_str().as_encoded_bytes())
 }
 
 pub(crate) fn sort(findings: &mut [Finding]) {

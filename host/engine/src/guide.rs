@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use lmp_evidence::{MindRecord, ProblemKind, Severity, SourceRecord, Trail};
-use lmp_mind::{Options, Policy, Rule, VerifiedMind};
+use lmp_mind::{Options, Rule, VerifiedMind};
+use lmp_policy::Policy;
 use lmp_tree::Language;
 use serde::Serialize;
 
@@ -106,7 +107,7 @@ impl Guide {
         let text = parts.join("\n\n") + "\n";
         Instructions {
             minds: self.minds.iter().map(authority::record).collect(),
-            digest: lmp_mind::digest(text.as_bytes()),
+            digest: lmp_trust::digest(text.as_bytes()),
             text,
         }
     }
@@ -148,9 +149,9 @@ impl Guide {
 
     fn unknown(&self, id: &str) -> Error {
         let has = |name: &&str| {
-            lmp_mind::bundled::get(name).is_some_and(|mind| mind.manifest().rule(id).is_some())
+            lmp_bundled::get(name).is_some_and(|mind| mind.manifest().rule(id).is_some())
         };
-        let hint = match lmp_mind::bundled::names().into_iter().find(has) {
+        let hint = match lmp_bundled::names().into_iter().find(has) {
             Some(name) => format!("; the bundled Mind `{name}` has it, so name that Mind"),
             None => {
                 let ids = self

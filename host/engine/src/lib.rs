@@ -5,8 +5,6 @@
 //! the findings, applies approvals, optionally runs commands, and stores the evidence. The engine
 //! knows no rule.
 
-pub mod cases;
-
 mod analysis;
 mod authority;
 mod builtin;
@@ -36,8 +34,8 @@ mod view;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lmp_mind::Home;
 use lmp_sandbox::Sandbox;
+use lmp_trust::Home;
 
 pub use crate::evaluate::{path_hash, relative};
 pub use crate::guide::{Explanation, Guide, Instructions};
@@ -94,7 +92,7 @@ impl Engine {
         let caches = settings.home.as_ref().map(Home::cache_dir);
         let cache_dir =
             caches.as_ref().filter(|_| !settings.fresh_code).map(|folder| folder.join("code"));
-        let native_code = if settings.fresh_code { &[] } else { lmp_mind::bundled::NATIVE_CODE };
+        let native_code = if settings.fresh_code { &[] } else { lmp_bundled::NATIVE_CODE };
         let sandbox =
             Sandbox::new(lmp_sandbox::Settings { cache_dir, workers: jobs, native_code })?;
         Ok(Self {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use lmp_evidence::{Evidence, Finding};
-use lmp_mind::{Subject, Trust};
+use lmp_policy::Subject;
+use lmp_trust::Trust;
 use serde::Serialize;
 
 use crate::authority::Authority;

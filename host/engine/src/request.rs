@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lmp_evidence::{Problem, ScopeKind};
-use lmp_mind::Mode;
+use lmp_policy::Mode;
 
 /// One evaluation. Start from [`Request::new`] and set what differs.
 #[derive(Debug, Clone)]
@@ -110,7 +110,7 @@ impl MindChoice {
         let mut candidates = folders.iter().map(|folder| folder.join(argument));
         if !argument.contains(['/', '\\']) && !argument.starts_with('.') {
             // A folder that happens to share a bundled Mind's name must not stand in for it.
-            let bundled = lmp_mind::bundled::get(argument).is_some();
+            let bundled = lmp_bundled::get(argument).is_some();
             let package = candidates.find(|path| !bundled && path.join("mind.json").is_file());
             return package.map_or_else(|| Self::Name(argument.to_owned()), Self::Path);
         }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use globset::GlobSet;
-use lmp_mind::{Options, Policy, Rule, Severity, VerifiedMind};
+use lmp_mind::{Options, Rule, Severity, VerifiedMind};
+use lmp_policy::Policy;
 use lmp_sandbox::{Call, Failure, Limits, Plan, Sandbox, Trigger};
 use lmp_tree::Language;
 

@@ -3,7 +3,7 @@
 use lmp_evidence::{
     CheckRecord, Override, Problem, ProblemKind, ScopeKind, Setting, WorkspaceRecord,
 };
-use lmp_mind::{POLICY_FILE, Policy};
+use lmp_policy::{POLICY_FILE, Policy};
 use lmp_scope::{CommitId, Repository, ScopeError, Snapshot, Workspace};
 
 use crate::authority::Folder;

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use lmp_evidence::{Finding, FindingStatus, Problem, ProblemKind};
-use lmp_mind::{Patterns, Policy, Rule, Scope, Severity};
+use lmp_mind::{Patterns, Rule, Scope, Severity};
+use lmp_policy::Policy;
 use lmp_sandbox::{Limits, Trigger};
 use lmp_scope::Snapshot;
 
@@ -111,7 +112,7 @@ impl TrialRule<'_> {
             rule,
             component: Component::Loose(
                 self.component.to_vec(),
-                lmp_mind::sha256_hex(self.component),
+                lmp_trust::sha256_hex(self.component),
             ),
         })
     }

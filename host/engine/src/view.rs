@@ -53,7 +53,7 @@ impl View {
             path: path.to_owned(),
             class,
             test,
-            sha256: lmp_mind::sha256_hex(&bytes),
+            sha256: lmp_trust::sha256_hex(&bytes),
             bytes,
         })
     }

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use lmp_mind::dsse::{self, DsseError, Envelope};
-use lmp_mind::{PublicKey, SigningKey};
+use lmp_trust::dsse::{self, DsseError, Envelope};
+use lmp_trust::{PublicKey, SigningKey};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -82,7 +82,7 @@ impl Artifact {
             Ok(envelope) => Self::open(&envelope)?,
             Err(error) => {
                 // A shell may have saved it with a byte order mark, or as UTF-16.
-                let text = lmp_tree::decode_text(bytes).map_err(|error| malformed(&error))?;
+                let text = lmp_vocabulary::decode_text(bytes).map_err(|error| malformed(&error))?;
                 serde_json::from_str::<Versioned>(&text).map_err(|_| malformed(&error))?.check()?;
                 let evidence = serde_json::from_str(&text).map_err(|error| malformed(&error))?;
                 Self { evidence, signers: Vec::new() }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use lmp_mind::{Mode, Severity, SignatureStatus};
+use lmp_mind::{Severity, SignatureStatus};
+use lmp_policy::Mode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

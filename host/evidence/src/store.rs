@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use lmp_mind::SigningKey;
+use lmp_trust::SigningKey;
 
 use crate::{Artifact, Evidence, ProblemKind, State, digest_of};
 

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use lmp_mind::{Mode, Severity};
+use lmp_mind::Severity;
+use lmp_policy::Mode;
 
 use crate::{
     Assurance, CheckStatus, Evidence, FileStatus, Finding, FindingStatus, Problem, ProblemKind,

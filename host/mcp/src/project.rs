@@ -44,7 +44,7 @@ impl Project {
         }
         let mut upwards = folder.ancestors().take_while(|folder| folder.starts_with(&self.root));
         let governed =
-            upwards.find(|folder| folder.join(lmp_mind::POLICY_PATH).symlink_metadata().is_ok());
+            upwards.find(|folder| folder.join(lmp_policy::POLICY_PATH).symlink_metadata().is_ok());
         Ok(Place { workspace: governed.unwrap_or(&folder).to_owned(), folder })
     }
 

@@ -107,14 +107,14 @@ impl Check {
 /// A `[checks.NAME]` table.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct CheckTable {
+pub struct CheckTable {
     command: Vec<String>,
     image: Option<String>,
     #[serde(default)]
     backend: Backend,
     required: Option<bool>,
     #[serde(default)]
-    pub(crate) backs: Vec<Spanned<String>>,
+    pub backs: Vec<Spanned<String>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
     #[serde(default)]
@@ -122,7 +122,7 @@ pub(crate) struct CheckTable {
 }
 
 impl CheckTable {
-    pub(crate) fn read(self, name: &Spanned<String>, text: &TomlText) -> Result<Check, TextError> {
+    pub fn read(self, name: &Spanned<String>, text: &TomlText) -> Result<Check, TextError> {
         let (given, default) = (self.limits, CheckLimits::default());
         let or = |given: Option<NonZeroU32>, default| given.map_or(default, NonZeroU32::get);
         let mut backs: Vec<_> = self.backs.into_iter().map(Spanned::into_inner).collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// The keys whose value differs, in order, each with its old and new value.
-pub(crate) fn differing<K: Ord, V: PartialEq>(
+pub fn differing<K: Ord, V: PartialEq>(
     old: impl IntoIterator<Item = (K, V)>,
     new: impl IntoIterator<Item = (K, V)>,
 ) -> impl Iterator<Item = (K, Option<V>, Option<V>)> {

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use lmp_trust::disk::{self, STAGING_PREFIX};
+use lmp_trust::{DiskError, sha256_hex};
 use tempfile::TempDir;
 
-use crate::disk::{self, DiskError, STAGING_PREFIX};
 use crate::limits::{PACKAGE_BYTES, PACKAGE_ENTRIES};
 
 /// Files by their path below a folder, with `/`.
@@ -15,6 +16,8 @@ use crate::limits::{PACKAGE_BYTES, PACKAGE_ENTRIES};
 pub struct Files {
     regular: BTreeMap<String, Cow<'static, [u8]>>,
     irregular: BTreeMap<String, String>,
+    /// The SHA-256 of the regular files that need no hashing.
+    recognized: BTreeMap<String, [u8; 32]>,
 }
 
 impl Files {
@@ -61,7 +64,24 @@ impl Files {
     }
 
     pub fn insert(&mut self, path: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) {
-        self.regular.insert(path.into(), bytes.into());
+        let path = path.into();
+        self.recognized.remove(&path);
+        self.regular.insert(path, bytes.into());
+    }
+
+    /// Notes which files equal one of `known`, each given with its SHA-256.
+    pub fn recognize<'a>(&mut self, known: impl Iterator<Item = (&'a [u8], &'a [u8; 32])> + Clone) {
+        for (path, bytes) in &self.regular {
+            if let Some((_, sha256)) = known.clone().find(|(known, _)| *known == bytes.as_ref()) {
+                self.recognized.insert(path.clone(), *sha256);
+            }
+        }
+    }
+
+    /// A regular file's SHA-256, as bare hex.
+    pub(crate) fn sha256(&self, path: &str) -> Option<String> {
+        let bytes = self.get(path)?;
+        Some(self.recognized.get(path).map_or_else(|| sha256_hex(bytes), hex::encode))
     }
 
     /// Records something that is not a regular file. `what` is a noun, such as `symlink`.
@@ -71,6 +91,7 @@ impl Files {
 
     pub fn remove(&mut self, path: &str) {
         self.regular.remove(path);
+        self.recognized.remove(path);
         self.irregular.remove(path);
     }
 
@@ -99,6 +120,9 @@ impl Files {
         for (path, bytes) in &self.regular {
             if let Some(rest) = path.strip_prefix(&prefix) {
                 files.insert(rest, bytes.clone());
+                files
+                    .recognized
+                    .extend(self.recognized.get(path).map(|known| (rest.into(), *known)));
             }
         }
         for (path, what) in &self.irregular {
@@ -116,7 +140,7 @@ impl Files {
         self.swap_in(folder.as_ref()).map(drop)
     }
 
-    pub(crate) fn swap_in(&self, folder: &Path) -> Result<Swap, DiskError> {
+    pub fn swap_in(&self, folder: &Path) -> Result<Swap, DiskError> {
         let swap = || {
             // Without a trailing `/.`, which `rename` refuses.
             let folder: PathBuf = std::path::absolute(folder)?.components().collect();
@@ -169,14 +193,14 @@ impl std::fmt::Debug for Files {
 }
 
 /// A folder that was replaced. Its former content is kept until this is dropped.
-pub(crate) struct Swap {
+pub struct Swap {
     folder: PathBuf,
     staging: TempDir,
 }
 
 impl Swap {
     /// Puts the former content back.
-    pub(crate) fn undo(self) {
+    pub fn undo(self) {
         // If this fails then so does `restore`, which then keeps the former content aside.
         let _ = fs::rename(&self.folder, self.staging.path().join("undone"));
         self.restore();

@@ -6,12 +6,6 @@ pub const PACKAGE_BYTES: u64 = 64 << 20;
 /// Files and folders in a package: room for hundreds of rules with their fixtures.
 pub const PACKAGE_ENTRIES: usize = 4096;
 
-/// A policy, a trust store, a key, or one text file of a Mind's source.
-pub const TEXT_BYTES: u64 = 4 << 20;
-
-/// Each signature costs a verification, and an envelope needs only a few.
-pub const SIGNATURES: usize = 32;
-
 /// Names become file names, with room left for a suffix on every file system.
 pub const NAME_BYTES: usize = 100;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use lmp_sandbox::{Limits, Trigger};
+use lmp_vocabulary::{Limits, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub const SIGNATURE_FILE: &str = "mind.sig";
 pub const GUIDANCE_FILE: &str = "guidance.md";
 
 /// The version of the package format.
-pub(crate) const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 /// A rule's options. Keys are sorted, so equal options print alike.
 pub type Options = serde_json::Map<String, serde_json::Value>;
@@ -59,6 +59,25 @@ impl Severity {
         match self {
             Self::Advisory => "advisory",
             Self::Required => "required",
+        }
+    }
+}
+
+/// A severity, or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Required,
+    Advisory,
+    Off,
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Required => Some(Severity::Required),
+            Self::Advisory => Some(Severity::Advisory),
+            Self::Off => None,
         }
     }
 }
@@ -242,7 +261,7 @@ impl Manifest {
 }
 
 /// Whether a package may have a file at this path.
-pub(crate) fn is_package_file(path: &str) -> bool {
+pub fn is_package_file(path: &str) -> bool {
     matches!(path, MANIFEST_FILE | SIGNATURE_FILE) || is_listable(path)
 }
 

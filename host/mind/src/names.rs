@@ -25,7 +25,7 @@ pub fn check_rule_id(id: &str) -> Result<(), String> {
 }
 
 /// Words joined by dots.
-pub(crate) fn is_file_stem(stem: &str) -> bool {
+pub fn is_file_stem(stem: &str) -> bool {
     let first = stem.split('.').next().unwrap_or_default();
     stem.len() <= 2 * NAME_BYTES && stem.split('.').all(is_word) && !is_windows_device(first)
 }

@@ -1,11 +1,10 @@
 //! A package's integrity: its files are the ones its manifest lists, and its signatures verify.
 
+use lmp_trust::dsse::{self, DsseError, Envelope};
+use lmp_trust::{PublicKey, SigningKey, sha256_hex};
 use serde_json::{Value, json};
 
-use crate::digest::sha256_hex;
-use crate::dsse::{self, DsseError, Envelope};
 use crate::files::Files;
-use crate::keys::{PublicKey, SigningKey};
 use crate::manifest::{FORMAT, GUIDANCE_FILE, MANIFEST_FILE, Manifest, SIGNATURE_FILE, Section};
 use crate::refusal::Refusal;
 
@@ -92,7 +91,7 @@ impl Package {
         Self { files, manifest, digest, envelope: None, signers: Vec::new() }
     }
 
-    pub(crate) fn text(&self, section: &Section) -> Option<&str> {
+    pub fn text(&self, section: &Section) -> Option<&str> {
         str::from_utf8(self.files.get(GUIDANCE_FILE)?.get(section.start..section.end)?).ok()
     }
 }
@@ -149,7 +148,7 @@ fn parse_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {
 fn check_files(files: &Files, manifest: &Manifest) -> Result<(), Refusal> {
     for (path, sha256) in &manifest.files {
         let bytes = files.get(path).ok_or_else(|| Refusal::Missing { path: path.clone() })?;
-        if !crate::bundled::vouches_for(bytes, sha256) && sha256_hex(bytes) != *sha256 {
+        if files.sha256(path).as_ref() != Some(sha256) {
             return Err(Refusal::Altered {
                 path: path.clone(),
                 line_ends: sha256_without_cr(bytes) == *sha256,

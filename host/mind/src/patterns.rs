@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use globset::{Glob, GlobBuilder, GlobSet};
-use lmp_tree::Language;
+use lmp_vocabulary::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{PATTERN_BRACES, PATTERN_BYTES};
@@ -166,7 +166,7 @@ impl TryFrom<String> for Pattern {
 }
 
 /// A plain glob, in which `*` stops at `/`. The error reads on from "the pattern X".
-pub(crate) fn glob(text: &str) -> Result<Glob, String> {
+pub fn glob(text: &str) -> Result<Glob, String> {
     if text.len() > PATTERN_BYTES || text.matches('{').count() > PATTERN_BRACES {
         return Err(format!(
             "has more than {PATTERN_BYTES} bytes or {PATTERN_BRACES} braces; split it"

@@ -1,10 +1,9 @@
 //! Why a package is not accepted, and what a person can do about it.
 
+use lmp_trust::PublicKey;
+use lmp_trust::dsse::DsseError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::dsse::DsseError;
-use crate::keys::PublicKey;
 
 /// What vouches for a Mind. It runs only as `builtin`, `verified` or, on request, `unsigned`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

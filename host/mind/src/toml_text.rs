@@ -2,17 +2,17 @@
 
 use std::fmt;
 
+use lmp_trust::limits::TEXT_BYTES;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::Spanned;
 
-use crate::limits::TEXT_BYTES;
 use crate::manifest::Options;
 use crate::names::did_you_mean;
 
 /// The version of `mind.toml`, `config.toml` and `trust.toml`.
-pub(crate) const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 /// A problem at a place in a text file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,7 +24,7 @@ pub struct TextError {
 }
 
 impl TextError {
-    pub(crate) fn in_file(file: &str, message: impl fmt::Display) -> Self {
+    pub fn in_file(file: &str, message: impl fmt::Display) -> Self {
         Self { file: file.to_owned(), position: None, message: message.to_string() }
     }
 }
@@ -39,19 +39,20 @@ impl fmt::Display for TextError {
 }
 
 /// Text without its byte order mark, and with `\n` for every kind of line end.
-pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<String, TextError> {
-    let text = lmp_tree::decode_text(bytes).map_err(|error| TextError::in_file(file, error))?;
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String, TextError> {
+    let text =
+        lmp_vocabulary::decode_text(bytes).map_err(|error| TextError::in_file(file, error))?;
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TomlText {
-    pub(crate) file: String,
-    pub(crate) text: String,
+pub struct TomlText {
+    pub file: String,
+    pub text: String,
 }
 
 impl TomlText {
-    pub(crate) fn decode(file: &str, bytes: &[u8]) -> Result<Self, TextError> {
+    pub fn decode(file: &str, bytes: &[u8]) -> Result<Self, TextError> {
         if bytes.len() as u64 > TEXT_BYTES {
             let message = format!("it is larger than {} MiB; shorten it", TEXT_BYTES >> 20);
             return Err(TextError::in_file(file, message));
@@ -60,7 +61,7 @@ impl TomlText {
     }
 
     /// Checks the versions first: a newer file's new keys must not be reported as mistakes.
-    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, TextError> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, TextError> {
         let Versions { format, min_lmp } = self.deserialize()?;
         if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
             let cure = if *format.get_ref() > FORMAT { "; upgrade lmp" } else { "" };
@@ -78,11 +79,11 @@ impl TomlText {
         self.deserialize()
     }
 
-    pub(crate) fn error<T>(&self, at: &Spanned<T>, message: impl fmt::Display) -> TextError {
+    pub fn error<T>(&self, at: &Spanned<T>, message: impl fmt::Display) -> TextError {
         self.error_at(at.span().start, message)
     }
 
-    pub(crate) fn error_at(&self, offset: usize, message: impl fmt::Display) -> TextError {
+    pub fn error_at(&self, offset: usize, message: impl fmt::Display) -> TextError {
         let before = self.text.get(..offset).unwrap_or(&self.text);
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let position = Some((before.matches('\n').count() + 1, column));
@@ -104,7 +105,7 @@ impl TomlText {
 /// A version, in which `1` and `1.2` are short for `1.0.0` and `1.2.0`.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct LooseVersion(pub(crate) semver::Version);
+pub struct LooseVersion(pub semver::Version);
 
 impl TryFrom<String> for LooseVersion {
     type Error = String;
@@ -120,7 +121,7 @@ impl TryFrom<String> for LooseVersion {
 /// A TOML table as the JSON that rules read.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "toml::Table")]
-pub(crate) struct JsonTable(pub(crate) Options);
+pub struct JsonTable(pub Options);
 
 impl TryFrom<toml::Table> for JsonTable {
     type Error = String;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use lmp_tree::Language;
+use lmp_trust::{PublicKey, Role, Trust};
+use lmp_vocabulary::Language;
 
 use crate::files::Files;
-use crate::keys::PublicKey;
-use crate::manifest::{GUIDANCE_FILE, Manifest, Rule, Section};
+use crate::manifest::{GUIDANCE_FILE, MANIFEST_FILE, Manifest, Rule, Section};
 use crate::package::Package;
 use crate::refusal::{Refusal, SignatureStatus};
-use crate::trust::{Role, Trust};
 
 /// Accepts an intact package that a trusted publisher of its name has signed and, given a `pin`,
 /// that has that digest.
@@ -133,11 +132,13 @@ impl VerifiedMind {
         self.manifest().section(id).map(|section| self.with_text(section))
     }
 
-    pub(crate) fn new(
-        package: Package,
-        status: SignatureStatus,
-        signer: Option<PublicKey>,
-    ) -> Self {
+    /// A Mind that is part of the binary, which vouches for it. For `lmp-bundled` alone.
+    pub fn embedded(files: Files, manifest: Manifest) -> Self {
+        let digest = lmp_trust::digest(files.get(MANIFEST_FILE).unwrap_or_default());
+        Self::new(Package::embedded(files, manifest, digest), SignatureStatus::Builtin, None)
+    }
+
+    fn new(package: Package, status: SignatureStatus, signer: Option<PublicKey>) -> Self {
         Self { package: Arc::new(package), status, signer }
     }
 

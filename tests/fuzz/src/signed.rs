@@ -1,9 +1,11 @@
 //! Packages and envelopes. The key is made afresh, so a replayed input meets another signature.
 
 use anyhow::{Context, Result};
-use lmp_mind::dsse::Envelope;
-use lmp_mind::{Approval, Files, Package, SigningKey, Subject, Trust, TrustedKey, VerifiedMind};
+use lmp_mind::{Files, Package, VerifiedMind};
+use lmp_policy::{Approval, Subject};
 use lmp_tree::Language;
+use lmp_trust::dsse::Envelope;
+use lmp_trust::{SigningKey, Trust, TrustedKey};
 
 use crate::{Input, Target};
 
@@ -42,7 +44,7 @@ pub fn packages() -> Result<Target> {
 
 pub fn envelopes() -> Result<Target> {
     let key = SigningKey::generate()?;
-    let digest = |text: &str| lmp_mind::digest(text.as_bytes());
+    let digest = |text: &str| lmp_trust::digest(text.as_bytes());
     let approval =
         Approval::sign(Subject::Policy { from: digest("a"), to: digest("b") }, "why", &key)?;
     let mut twice = Envelope::sign("text/plain", b"hello".to_vec(), &key);
@@ -82,7 +84,7 @@ pub const JSON: &[&str] = &[
 
 /// The baseline cut down to two rules, as hashing all of its files would take most of the time.
 fn small_package() -> Result<Files> {
-    let baseline = lmp_mind::bundled::get("baseline").context("no baseline is bundled")?;
+    let baseline = lmp_bundled::get("baseline").context("no baseline is bundled")?;
     let all = baseline.package().files();
     let mut manifest: serde_json::Value =
         serde_json::from_slice(all.get("mind.json").context("no manifest")?)?;
@@ -103,6 +105,6 @@ fn read_through(mind: &VerifiedMind) {
     mind.guidance(&[("a.rs", Language::Rust), ("b/c.ts", Language::TypeScript)]);
     for rule in &mind.manifest().rules {
         let (bytes, sha256) = mind.component(rule);
-        assert_eq!(lmp_mind::sha256_hex(bytes), sha256);
+        assert_eq!(lmp_trust::sha256_hex(bytes), sha256);
     }
 }

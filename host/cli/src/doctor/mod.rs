@@ -7,7 +7,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use lmp_engine::{Engine, Settings};
-use lmp_mind::{Home, Policy, PolicyFile, Role, StoredKey};
+use lmp_policy::{Policy, PolicyFile};
+use lmp_trust::{Home, Role, StoredKey};
 use serde::Serialize;
 use serde_json::json;
 
@@ -135,7 +136,7 @@ impl Report {
         let ssh = std::env::home_dir().map(|home| home.join(".ssh/id_ed25519"));
         for path in own.chain(ssh) {
             // The public half beside it says whether a private key is any of LMP's business.
-            let public = lmp_mind::keys::read_public_key(&lmp_mind::keys::public_path(&path));
+            let public = lmp_trust::keys::read_public_key(&lmp_trust::keys::public_path(&path));
             if public.is_ok_and(|(key, _)| trust.allows(&key, Role::Approver, None))
                 && StoredKey::read(&path).is_ok_and(|key| !key.is_protected())
             {
@@ -164,7 +165,7 @@ impl Report {
         let base = policy.and_then(Policy::base).unwrap_or("HEAD");
         git.merge_base(&head, &git.resolve(base)?)?;
         self.add(Status::Ok, Area::Git, format_args!("changes are compared with {base}"));
-        if policy.is_some() && git.commit(&head).policy_file(lmp_mind::POLICY_FILE)?.is_none() {
+        if policy.is_some() && git.commit(&head).policy_file(lmp_policy::POLICY_FILE)?.is_none() {
             self.add(
                 Status::Warn,
                 Area::Git,

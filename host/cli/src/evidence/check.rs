@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use lmp_engine::{Replay, ReplayOutcome, ReplayRequest, Request, Settings};
 use lmp_evidence::{Artifact, ArtifactError};
-use lmp_mind::Role;
+use lmp_trust::Role;
 use serde_json::json;
 
 use super::{RUN, Runs, refusal};

@@ -38,11 +38,11 @@ pub fn judge(workspace: &WorkspaceArg) -> Result<Exit> {
 
 /// On disk or in `HEAD`, so that the commit that deletes a policy is still judged by it.
 fn has_policy(root: &std::path::Path) -> Result<bool> {
-    if root.join(lmp_mind::POLICY_PATH).symlink_metadata().is_ok() {
+    if root.join(lmp_policy::POLICY_PATH).symlink_metadata().is_ok() {
         return Ok(true);
     }
     let workspace = lmp_scope::Workspace::open(root)?;
     let Some(git) = workspace.git() else { return Ok(false) };
-    let committed = git.head()?.map(|head| git.commit(&head).policy_file(lmp_mind::POLICY_FILE));
+    let committed = git.head()?.map(|head| git.commit(&head).policy_file(lmp_policy::POLICY_FILE));
     Ok(committed.transpose()?.flatten().is_some())
 }

@@ -70,7 +70,7 @@ pub fn mark_installation(site: &Site) -> Result<()> {
 
 impl Session {
     pub fn file(host: Host, id: &str) -> String {
-        format!("sessions/{host}-{}.json", &lmp_mind::sha256_hex(id.as_bytes())[..16])
+        format!("sessions/{host}-{}.json", &lmp_trust::sha256_hex(id.as_bytes())[..16])
     }
 
     pub fn new(start: Option<Mark>, before: Option<&Evidence>) -> Self {

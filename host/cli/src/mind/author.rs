@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use lmp_author::Components;
 use lmp_engine::Engine;
-use lmp_mind::{Components, Files, VerifiedMind};
+use lmp_mind::{Files, VerifiedMind};
 use serde_json::json;
 
 use crate::cases::CaseArgs;
@@ -60,7 +61,7 @@ fn new(NewArgs { folder, name, json }: NewArgs) -> Result<Exit> {
         .context("the folder's name makes no name for a Mind; give one with --name")?;
     lmp_mind::check_name(&name).map_err(|error| anyhow!("{error}; give another with --name"))?;
     ensure!(
-        lmp_mind::bundled::get(&name).is_none(),
+        lmp_bundled::get(&name).is_none(),
         "`{name}` is the name of a bundled Mind; give another with --name"
     );
     scaffold::create(
@@ -83,17 +84,17 @@ fn new(NewArgs { folder, name, json }: NewArgs) -> Result<Exit> {
 fn test(args: TestArgs) -> Result<Exit> {
     let engine = crate::evaluate::start(lmp_engine::Settings::default())?;
     let mind = open(&engine, &args.mind)?;
-    args.cases.report(&lmp_engine::cases::run_fixtures(&engine, &mind, &args.cases.filter))
+    args.cases.report(&lmp_author::cases::run_fixtures(&engine, &mind, &args.cases.filter))
 }
 
 /// Fixtures run whoever signed them: they touch nothing, and they judge nobody's change.
 fn open(engine: &Engine, mind: &Path) -> Result<VerifiedMind> {
     let files = if mind.join("mind.toml").exists() {
-        lmp_mind::build(mind, engine.sandbox(), &Components::Bundled)?
+        lmp_author::build(mind, engine.sandbox(), &Components::Bundled)?
     } else if mind.join("mind.json").exists() {
         Files::read_dir(mind)?
     } else {
-        return mind.to_str().and_then(lmp_mind::bundled::get).with_context(|| {
+        return mind.to_str().and_then(lmp_bundled::get).with_context(|| {
             format!(
                 "{} has no mind.toml or mind.json, and is no bundled Mind; start one with \
                  `lmp mind new DIR`",

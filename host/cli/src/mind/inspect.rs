@@ -4,10 +4,12 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use lmp_bundled as bundled;
 use lmp_mind::{
-    FOLDER, Manifest, MindDiff, PolicyFile, PublicKey, Refusal, Severity, SignatureStatus,
-    VerifiedMind, Version, bundled, options_json,
+    Manifest, MindDiff, Refusal, Severity, SignatureStatus, VerifiedMind, Version, options_json,
 };
+use lmp_policy::{FOLDER, PolicyFile};
+use lmp_trust::PublicKey;
 use serde::Serialize;
 use serde_json::json;
 

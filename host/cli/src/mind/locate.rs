@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use lmp_author::{Components, SOURCE_FILE};
+use lmp_bundled as bundled;
 use lmp_engine::Engine;
 use lmp_mind::{
-    Components, Files, MANIFEST_FILE, Package, PinnedMind, PolicyFile, Refusal, SIGNATURE_FILE,
-    SOURCE_FILE, Trust, VerifiedMind, bundled, did_you_mean,
+    Files, MANIFEST_FILE, Package, Refusal, SIGNATURE_FILE, VerifiedMind, did_you_mean,
 };
+use lmp_policy::{PinnedMind, PolicyFile};
+use lmp_trust::Trust;
 
 use crate::exit::Exit;
 
@@ -75,7 +78,7 @@ impl Located {
 
 pub fn build(source: &Path, components: &Components) -> Result<Files> {
     let engine = Engine::new(lmp_engine::Settings::default())?;
-    Ok(lmp_mind::build(source, engine.sandbox(), components)?)
+    Ok(lmp_author::build(source, engine.sandbox(), components)?)
 }
 
 pub fn refused(refusal: Refusal) -> anyhow::Error {

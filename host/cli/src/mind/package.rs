@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use lmp_mind::{Components, Files, Package, Release, Role, SIGNATURE_FILE, SOURCE_FILE};
+use lmp_author::{Components, SOURCE_FILE};
+use lmp_mind::{Files, Package, Release, SIGNATURE_FILE};
+use lmp_trust::Role;
 use serde_json::json;
 
 use super::{inspect, locate, vendor};
@@ -81,7 +83,7 @@ fn build(BuildArgs { source, out, components, json }: BuildArgs) -> Result<Exit>
         _ => source,
     };
     ensure!(
-        lmp_mind::is_replaceable(&out),
+        lmp_policy::is_replaceable(&out),
         "{} holds something other than a package, which building would delete; name a new folder",
         out.display()
     );
@@ -129,7 +131,7 @@ fn sign(args: SignArgs) -> Result<Exit> {
     let key = key::signing_key(Role::Publisher, args.key.as_deref(), None)?;
     package.add_signature(&key);
     let signature = package.files().get(SIGNATURE_FILE).unwrap_or_default();
-    lmp_mind::write_atomically(&args.package.join(SIGNATURE_FILE), signature)?;
+    lmp_trust::write_atomically(&args.package.join(SIGNATURE_FILE), signature)?;
 
     for dropped in earlier.iter().filter(|key| !package.signers().contains(key)) {
         output::log(format_args!(

@@ -4,10 +4,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use lmp_mind::{
-    FOLDER, InstallError, InstallOptions, Installed, Outcome, Package, PinnedMind, PolicyFile,
-    Role, SigningKey, bundled, did_you_mean,
+use lmp_bundled as bundled;
+use lmp_mind::{Package, did_you_mean};
+use lmp_policy::{
+    FOLDER, InstallError, InstallOptions, Installed, Outcome, PinnedMind, PolicyFile,
 };
+use lmp_trust::{Role, SigningKey};
 use serde_json::json;
 
 use super::locate::{Located, refused};
@@ -55,7 +57,7 @@ pub struct RemoveArgs {
 /// Installs a signed package into the project at `root`, making its policy if it has none.
 pub fn install_into(root: &Path, package: Package, options: &InstallOptions) -> Result<Installed> {
     if let Some(mut file) = PolicyFile::open(root)? {
-        return lmp_mind::install(&mut file, package, options).map_err(coded);
+        return lmp_policy::install(&mut file, package, options).map_err(coded);
     }
     // Until there is a policy the user's own keys count, and the one that vouches goes into it.
     let vouching = match package.trusted_signer(&trust::in_force(None)?) {
@@ -64,7 +66,7 @@ pub fn install_into(root: &Path, package: Package, options: &InstallOptions) -> 
     };
     let options = InstallOptions { trust: options.trust.or(vouching), ..options.clone() };
     let installed =
-        lmp_mind::install(&mut init::new_policy(root)?, package, &options).map_err(coded)?;
+        lmp_policy::install(&mut init::new_policy(root)?, package, &options).map_err(coded)?;
     if !options.dry_run {
         init::unignore(root)?;
     }
@@ -100,7 +102,7 @@ impl<'a> Voucher<'a> {
         package.add_signature(key);
         let options =
             InstallOptions { trust: Some(key.public_key()), allow_downgrade, dry_run: false };
-        lmp_mind::install(policy, package, &options).map_err(coded)
+        lmp_policy::install(policy, package, &options).map_err(coded)
     }
 }
 
@@ -112,14 +114,14 @@ pub fn upgrade(args: UpgradeArgs) -> Result<Exit> {
     let packages = candidates(&file, &args)?;
     // All are checked before any is written.
     let preview =
-        |package| lmp_mind::preview_install(&file, package, args.allow_downgrade).map_err(coded);
+        |package| lmp_policy::preview_install(&file, package, args.allow_downgrade).map_err(coded);
     let previews = packages.iter().map(preview).collect::<Result<Vec<_>>>()?;
 
     let mut voucher = Voucher::new(args.key.as_deref());
     let mut results = Vec::new();
     for (package, preview) in packages.into_iter().zip(previews) {
         results.push(if !package.signers().is_empty() {
-            lmp_mind::install(&mut file, package, &options).map_err(coded)?
+            lmp_policy::install(&mut file, package, &options).map_err(coded)?
         } else if args.dry_run || preview.outcome == Outcome::Unchanged {
             Installed { dry_run: args.dry_run, ..preview }
         } else {
@@ -141,7 +143,9 @@ pub fn upgrade(args: UpgradeArgs) -> Result<Exit> {
 
 pub fn remove(args: RemoveArgs) -> Result<Exit> {
     let mut file = open_policy(&args.workspace)?;
-    let PinnedMind { name, folder, digest } = lmp_mind::remove(&mut file, &args.name)?;
+    let default = bundled::get(bundled::DEFAULT);
+    let default = default.as_ref().map(|mind| mind.manifest());
+    let PinnedMind { name, folder, digest } = lmp_policy::remove(&mut file, &args.name, default)?;
     let folder = format!("{FOLDER}/{folder}");
     if args.json {
         output::json(&json!({ "name": name, "folder": folder, "digest": digest }))?;

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<Exit> {
         id: &rule.id,
         path: rule.path.display().to_string(),
         bytes: rule.component.len(),
-        sha256: lmp_mind::sha256_hex(&rule.component),
+        sha256: lmp_trust::sha256_hex(&rule.component),
     });
     if args.json {
         output::json(&serde_json::json!({ "rules": entries.collect::<Vec<_>>() }))?;
@@ -79,7 +79,7 @@ pub fn build(engine: &Engine, folders: &[PathBuf], out_dir: Option<&Path>) -> Re
         ensure!(paths.insert(&rule.path), "two of the folders hold the rule {}", rule.id);
     }
     for rule in &built {
-        lmp_mind::write_atomically(&rule.path, &rule.component)?;
+        lmp_trust::write_atomically(&rule.path, &rule.component)?;
     }
     Ok(built)
 }

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use lmp_author::cases::{self, RuleOutcome, Subject};
 use lmp_engine::Engine;
-use lmp_engine::cases::{self, RuleOutcome, Subject};
 use lmp_sandbox::Limits;
 
 use super::build::{self, Built};

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use lmp_evidence::{ApprovalRecord, Finding, FindingStatus};
-use lmp_mind::{Approval, FOLDER, Subject, Trust};
+use lmp_policy::{Approval, FOLDER, Subject};
+use lmp_trust::Trust;
 
 use super::Folder;
 

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use lmp_bundled as bundled;
 use lmp_evidence::{Override, Setting, Severity};
-use lmp_mind::{Files, Mode, Refusal, Rule, VerifiedMind, bundled};
+use lmp_mind::{Files, Refusal, Rule, VerifiedMind};
+use lmp_policy::Mode;
 
 use super::Authority;
 use crate::{Error, MindChoice, Request};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lmp_mind::{APPROVALS_FOLDER, Approval, Files, POLICY_FILE, POLICY_PATH, Policy};
+use lmp_mind::Files;
+use lmp_policy::{APPROVALS_FOLDER, Approval, POLICY_FILE, POLICY_PATH, Policy};
 use lmp_scope::{PolicyFile, Snapshot};
 
 use crate::Error;
@@ -22,6 +23,7 @@ impl Folder {
                 PolicyFile::Irregular(what) => files.insert_irregular(path, what),
             }
         }
+        lmp_bundled::recognize(&mut files);
         let policy = match files.irregular().find(|(path, _)| ["", POLICY_FILE].contains(path)) {
             Some((_, what)) => Err(format!(
                 "{POLICY_PATH} must be a regular file in a real folder ({what}); make it one"

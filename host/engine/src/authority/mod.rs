@@ -6,12 +6,12 @@ mod folder;
 
 use std::rc::Rc;
 
+use lmp_bundled as bundled;
 use lmp_evidence::{MindRecord, Override, PolicyChange, Problem, ProblemKind, Setting};
-use lmp_mind::{
-    FOLDER, Home, MindDiff, Mode, POLICY_PATH, Package, PinnedMind, Policy, Refusal, Trust,
-    VerifiedMind, bundled,
-};
+use lmp_mind::{MindDiff, Package, Refusal, VerifiedMind};
+use lmp_policy::{FOLDER, Mode, POLICY_PATH, PinnedMind, Policy};
 use lmp_scope::Snapshot;
+use lmp_trust::{Home, Trust};
 
 pub use self::approvals::Approvals;
 pub use self::folder::Folder;
@@ -59,7 +59,7 @@ impl Authority {
         authority.trust = match (&authority.policy, home) {
             (Some(policy), _) => policy.trust().clone(),
             (None, Some(home)) => {
-                home.trust().map_err(|error| Error::Invalid(error.to_string()))?
+                lmp_policy::user_trust(home).map_err(|error| Error::Invalid(error.to_string()))?
             }
             (None, None) => Trust::default(),
         };
@@ -114,7 +114,7 @@ impl Authority {
         let mut changes = match working {
             _ if !edited => Vec::new(),
             Some(working) => [
-                lmp_mind::describe_changes(ruling, working),
+                lmp_policy::describe_changes(ruling, working),
                 mind_changes((tip, ruling), (head, working)),
             ]
             .concat(),
@@ -251,7 +251,7 @@ fn mind_changes(old: (&Folder, &Policy), new: (&Folder, &Policy)) -> Vec<String>
 }
 
 fn unapproved(ruling: &Policy) -> Problem {
-    let cure = match ruling.trust().with_role(lmp_mind::Role::Approver).next() {
+    let cure = match ruling.trust().with_role(lmp_trust::Role::Approver).next() {
         Some(_) => {
             "an approver runs `lmp approve --policy --reason TEXT` with the same base, and commits the approval; `--preview-policy` tries the edit first"
         }

@@ -44,7 +44,7 @@ impl Access {
         if !address.to_canonical().is_loopback() && (token.is_none() || origins.is_empty()) {
             return Err(Error::Exposed(address));
         }
-        let token_digest = token.map(|token| lmp_mind::sha256_hex(token.as_bytes()));
+        let token_digest = token.map(|token| lmp_trust::sha256_hex(token.as_bytes()));
         Ok(Self { token_digest, origins })
     }
 
@@ -60,7 +60,7 @@ impl Access {
         match &self.token_digest {
             // A page that rebinds its DNS name to this machine has no token, so any Host will do, a proxy's too.
             Some(expected) => {
-                let given = lmp_mind::sha256_hex(bearer(headers).ok_or(Denial::Token)?.as_bytes());
+                let given = lmp_trust::sha256_hex(bearer(headers).ok_or(Denial::Token)?.as_bytes());
                 let equal = bool::from(given.as_bytes().ct_eq(expected.as_bytes()));
                 equal.then_some(()).ok_or(Denial::Token)
             }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use lmp_bundled as bundled;
 use lmp_engine::{Guide, MindChoice};
 use lmp_evidence::{Mode, Problem, ProblemKind, SignatureStatus, State};
-use lmp_mind::{Files, Policy, PolicyFile, VerifiedMind, bundled};
+use lmp_mind::{Files, VerifiedMind};
+use lmp_policy::{Policy, PolicyFile};
 use lmp_report::plain;
 use serde_json::{Value, json};
 
@@ -33,7 +35,7 @@ pub fn list(call: &Call) -> Result<Answer, Failure> {
     {
         let pinned = policy.and_then(|policy| policy.mind(mind.name())).filter(|_| applies);
         let path = pinned.map(|pinned| {
-            call.project.name_of(&place.workspace.join(lmp_mind::FOLDER).join(&pinned.folder))
+            call.project.name_of(&place.workspace.join(lmp_policy::FOLDER).join(&pinned.folder))
         });
         let description = clip(&mind.manifest().description, limits::FIELD_BYTES);
         let standing = match (&path, applies) {
@@ -194,17 +196,17 @@ fn fault(
     workspace: &Path,
     choice: Option<MindChoice>,
 ) -> Option<SignatureStatus> {
-    project.resolve(workspace, lmp_mind::POLICY_PATH).ok()?;
+    project.resolve(workspace, lmp_policy::POLICY_PATH).ok()?;
     let policy = PolicyFile::open(workspace).ok()?.map(|file| file.policy().clone());
     let trust = policy
         .as_ref()
         .map(|policy| policy.trust().clone())
-        .or_else(|| lmp_mind::Home::locate()?.trust().ok());
+        .or_else(|| lmp_trust::Home::locate()?.trust().ok());
     let packages: Vec<(PathBuf, Option<&str>)> = match choice {
         Some(MindChoice::Path(path)) => vec![(path, None)],
         _ => (policy.iter().flat_map(Policy::minds))
             .map(|pinned| {
-                (Path::new(lmp_mind::FOLDER).join(&pinned.folder), Some(pinned.digest.as_str()))
+                (Path::new(lmp_policy::FOLDER).join(&pinned.folder), Some(pinned.digest.as_str()))
             })
             .collect(),
     };

@@ -10,7 +10,7 @@ pub struct Cursors(String);
 
 impl Cursors {
     pub fn of(identity: &str) -> Self {
-        Self(lmp_mind::sha256_hex(identity.as_bytes())[..8].to_owned())
+        Self(lmp_trust::sha256_hex(identity.as_bytes())[..8].to_owned())
     }
 
     pub fn at(&self, offset: usize) -> String {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use lmp_evidence::{ARTIFACTS_FOLDER, Artifact, Comparison, Evidence, Finding, State};
-use lmp_mind::{PolicyFile, Role, StoredKey};
+use lmp_policy::PolicyFile;
+use lmp_trust::{Role, StoredKey};
 use serde::Serialize;
 use serde_json::json;
 
@@ -138,8 +139,8 @@ impl Stored {
 
         let own = StoredKey::from_env(Role::Attester).ok().flatten();
         let own = own
-            .or_else(|| StoredKey::read(&lmp_mind::Home::locate()?.key_path(Role::Attester)).ok());
-        let policy = project.resolve(&place.workspace, lmp_mind::POLICY_PATH).ok();
+            .or_else(|| StoredKey::read(&lmp_trust::Home::locate()?.key_path(Role::Attester)).ok());
+        let policy = project.resolve(&place.workspace, lmp_policy::POLICY_PATH).ok();
         let policy = policy.and_then(|_| PolicyFile::open(&place.workspace).ok()?);
         let attests = |key| {
             policy

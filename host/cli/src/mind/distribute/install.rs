@@ -2,7 +2,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lmp_ipfs::{Cid, Client, Endpoint, Gateway, Listing, Registry, Release};
-use lmp_mind::{Files, InstallOptions, MANIFEST_FILE, Package, PublicKey, SIGNATURE_FILE, Version};
+use lmp_mind::{Files, MANIFEST_FILE, Package, SIGNATURE_FILE, Version};
+use lmp_policy::InstallOptions;
+use lmp_trust::PublicKey;
 use serde_json::{Value, json};
 
 use super::network::NetworkArgs;
@@ -138,7 +140,7 @@ fn from_registry(args: &Args, gateway: Option<Endpoint>) -> Result<(Cid, Package
     let registry = match &remote {
         Some(url) => Registry::download(&client, url).map_err(coded)?,
         None if Path::new(&args.registry).exists() => Registry::read(args.registry.as_ref())?,
-        None if lmp_mind::bundled::get(name).is_some() => {
+        None if lmp_bundled::get(name).is_some() => {
             bail!("`{name}` is bundled with lmp; add it with `lmp init --mind {name}`")
         }
         None => bail!(

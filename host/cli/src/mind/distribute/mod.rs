@@ -78,7 +78,7 @@ fn export(args: ExportArgs) -> Result<Exit> {
     let (id, version) = (&package.manifest().name, &package.manifest().version);
     let out = args.out.unwrap_or_else(|| format!("{id}-{version}.car").into());
     let dag = Dag::of(&Folder::from_files(package.files().iter())?)?;
-    lmp_mind::write_atomically(&out, &lmp_ipfs::car::write(&dag)?)?;
+    lmp_trust::write_atomically(&out, &lmp_ipfs::car::write(&dag)?)?;
 
     let (cid, file) = (dag.root().to_string(), out.display().to_string());
     if args.json {

@@ -2,9 +2,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use lmp_author::Components;
 use lmp_engine::Engine;
 use lmp_ipfs::{Availability, Registry, Release};
-use lmp_mind::{Components, InstallOptions, Package, Role, Version};
+use lmp_mind::{Package, Version};
+use lmp_policy::InstallOptions;
+use lmp_trust::Role;
 use serde::Serialize;
 
 use super::install::{NO_GATEWAY, fetch_release};
@@ -102,9 +105,9 @@ fn build_all(sources: &[PathBuf]) -> Result<Vec<Package>> {
     for source in sources {
         let shown = source.display();
         output::log(format_args!("Building and testing {shown}"));
-        let files = lmp_mind::build(source, engine.sandbox(), &Components::Bundled)?;
+        let files = lmp_author::build(source, engine.sandbox(), &Components::Bundled)?;
         let mind = lmp_mind::accept_unsigned(files.clone())?;
-        let rules = lmp_engine::cases::run_fixtures(&engine, &mind, "");
+        let rules = lmp_author::cases::run_fixtures(&engine, &mind, "");
         let failing = rules.iter().filter(|rule| rule.failed() > 0);
         let failing: Vec<_> = failing.map(|rule| rule.rule_id.as_str()).collect();
         if !failing.is_empty() {

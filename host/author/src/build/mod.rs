@@ -1,0 +1,112 @@
+//! From a Mind's source folder to its package, byte for byte the same each time.
+
+mod draft;
+mod guidance;
+mod rules;
+mod source;
+
+use std::path::{Path, PathBuf};
+
+use lmp_bundled as bundled;
+use lmp_mind::limits::EXTENDS_DEPTH;
+use lmp_mind::{Files, Package, TextError, did_you_mean};
+use lmp_sandbox::Sandbox;
+use toml::Spanned;
+
+use self::draft::Draft;
+use self::source::{Folder, MindTable};
+
+/// The file that makes a folder a Mind's source.
+pub const SOURCE_FILE: &str = "mind.toml";
+
+/// Where a component that is given by its id is found.
+#[derive(Clone, Debug, Default)]
+pub enum Components {
+    #[default]
+    Bundled,
+    /// As `ID.wasm` in this folder. The bundled Minds themselves are built so.
+    Folder(PathBuf),
+}
+
+/// Builds the source in `folder` into an unsigned package.
+pub fn build(
+    folder: &Path,
+    sandbox: &Sandbox,
+    components: &Components,
+) -> Result<Files, TextError> {
+    let mut builder = Builder { sandbox, components, chain: Vec::new() };
+    Ok(builder.package(folder)?.files().clone())
+}
+
+struct Builder<'a> {
+    sandbox: &'a Sandbox,
+    components: &'a Components,
+    /// The folders being built, each extended by the one before it.
+    chain: Vec<PathBuf>,
+}
+
+impl Builder<'_> {
+    fn package(&mut self, path: &Path) -> Result<Package, TextError> {
+        let folder = Folder::open(path)?;
+        let table: MindTable = folder.toml.parse()?;
+        let mut draft = Draft::new(table.heading(&folder)?);
+
+        self.chain.push(identity(path));
+        for parent in &table.extends {
+            draft.inherit(&self.parent(&folder, parent)?);
+        }
+        self.chain.pop();
+
+        for (id, source) in table.sources {
+            draft.sources.insert(id.get_ref().clone(), source.read(&id, &folder)?);
+        }
+        for (id, preference) in table.preferences {
+            draft
+                .preferences
+                .insert(id.get_ref().clone(), preference.read(&id, &folder, &draft.sources)?);
+        }
+        guidance::apply(&mut draft, &folder, table.guidance)?;
+        for (id, rule) in table.rules {
+            rules::apply(self, &mut draft, &folder, &id, rule)?;
+        }
+        for (name, check) in table.checks {
+            for id in &check.backs {
+                folder.link(id, "rule", draft.rules.keys())?;
+            }
+            draft.checks.insert(name.get_ref().clone(), check.read(&name, &folder.toml)?);
+        }
+        Package::open(draft.into_files())
+            .map_err(|refusal| TextError::in_file(&folder.toml.file, refusal.problem()))
+    }
+
+    fn parent(&mut self, folder: &Folder, entry: &Spanned<String>) -> Result<Package, TextError> {
+        let error = |message: String| folder.toml.error(entry, message);
+        let name = entry.get_ref();
+        if !source::is_path(name) {
+            return bundled::get(name).map(|mind| mind.package().clone()).ok_or_else(|| {
+                let hint = did_you_mean(name, bundled::names());
+                error(format!(
+                    "no bundled Mind is named {name:?}, and a folder is written \"./{name}\"{hint}"
+                ))
+            });
+        }
+        let path = folder.resolve(name);
+        if self.chain.contains(&identity(&path)) {
+            Err(error(format!("{name:?} extends this Mind in turn; break the circle")))
+        } else if self.chain.len() >= EXTENDS_DEPTH {
+            Err(error(format!(
+                "more than {EXTENDS_DEPTH} Minds extend one another; shorten the chain"
+            )))
+        } else if path.join(SOURCE_FILE).exists() {
+            self.package(&path)
+        } else {
+            let files = Files::read_dir(&path).map_err(|why| error(why.to_string()))?;
+            Package::open(files)
+                .map_err(|refusal| error(format!("cannot extend {name:?}: {refusal}")))
+        }
+    }
+}
+
+fn identity(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}

@@ -1,0 +1,201 @@
+//! A project's policy: which Minds judge it, whose keys count, and what it overrides.
+
+mod changes;
+mod edit;
+mod read;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use lmp_mind::toml_text::TomlText;
+use lmp_mind::{Check, Files, Patterns, Refusal, TextError, VerifiedMind, verify};
+use lmp_trust::{DiskError, PublicKey, Trust};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use changes::describe_changes;
+pub use edit::{PolicyFile, user_trust};
+pub use settings::{Override, RuleOverride, RuleOverrides, Setting};
+
+/// LMP's folder in a project.
+pub const FOLDER: &str = ".lending-mind";
+/// The policy's name in that folder.
+pub const POLICY_FILE: &str = "config.toml";
+/// The policy's path in a project.
+pub const POLICY_PATH: &str = ".lending-mind/config.toml";
+/// The folder of approvals in LMP's folder.
+pub const APPROVALS_FOLDER: &str = "approvals";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Enforced,
+    /// Reports the true state, but exits 0 on `needs_revision`.
+    Advisory,
+    /// Advisory, shows pre-existing and suppressed findings too, and never runs commands.
+    Audit,
+}
+
+impl Mode {
+    pub const ALL: [Self; 3] = [Self::Enforced, Self::Advisory, Self::Audit];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Enforced => "enforced",
+            Self::Advisory => "advisory",
+            Self::Audit => "audit",
+        }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Mode {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mode = Self::ALL.into_iter().find(|mode| mode.name() == text);
+        mode.ok_or("expected enforced, advisory or audit")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum PolicyError {
+    #[error(transparent)]
+    Invalid(#[from] TextError),
+    #[error(transparent)]
+    Disk(#[from] DiskError),
+    #[error("the key {} is revoked, and is never trusted again; use a new key", .0.fingerprint())]
+    Revoked(PublicKey),
+}
+
+/// A Mind that a policy lists.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PinnedMind {
+    pub name: String,
+    /// Below `.lending-mind/`: `mind`, or `minds/NAME`.
+    pub folder: String,
+    pub digest: String,
+}
+
+impl PinnedMind {
+    /// Verifies the vendored package, given everything in `.lending-mind/`.
+    pub fn verify(&self, policy_folder: &Files, trust: &Trust) -> Result<VerifiedMind, Refusal> {
+        self.verify_package(policy_folder.subfolder(&self.folder), trust)
+    }
+
+    /// Verifies the package's own files against this pin and name.
+    pub fn verify_package(&self, files: Files, trust: &Trust) -> Result<VerifiedMind, Refusal> {
+        let mind = verify(files, trust, Some(&self.digest))?;
+        if mind.name() != self.name {
+            let why = format!(
+                "it is the Mind `{}`, which the policy lists as `{}`",
+                mind.name(),
+                self.name
+            );
+            return Err(Refusal::Malformed(why));
+        }
+        Ok(mind)
+    }
+}
+
+/// A valid policy. The default one is that of an empty file.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    meaning: Meaning,
+    source: TomlText,
+    mentions: Vec<settings::Mention>,
+}
+
+impl Policy {
+    /// Stands for the digest where there is no policy, as in an approval of its removal.
+    pub const ABSENT: &str = "none";
+
+    /// Reads a project's `config.toml`. It refuses one that needs a later `lmp`.
+    pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
+        Ok(read::policy(TomlText::decode(POLICY_PATH, bytes)?)?)
+    }
+
+    /// `sha256:HEX` of what the policy means. Comments, layout, line ends, the order of sets and
+    /// defaults that are spelled out do not count.
+    pub fn digest(&self) -> String {
+        let json =
+            serde_json::to_vec(&self.meaning).expect("every map of a policy has string keys");
+        lmp_trust::digest(&json)
+    }
+
+    pub fn trust(&self) -> &Trust {
+        &self.meaning.trust
+    }
+
+    /// If there are none, the bundled default applies.
+    pub fn minds(&self) -> &[PinnedMind] {
+        &self.meaning.minds
+    }
+
+    pub fn mind(&self, name: &str) -> Option<&PinnedMind> {
+        self.minds().iter().find(|mind| mind.name == name)
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.meaning.mode
+    }
+
+    pub fn base(&self) -> Option<&str> {
+        self.meaning.base.as_deref()
+    }
+
+    pub fn exclude(&self) -> &Patterns {
+        &self.meaning.exclude
+    }
+
+    pub fn min_lmp(&self) -> Option<&semver::Version> {
+        self.meaning.min_lmp.as_ref()
+    }
+
+    /// The `[rules]` table, for every path.
+    pub fn rules(&self) -> &RuleOverrides {
+        &self.meaning.rules
+    }
+
+    /// The `[[overrides]]`, in the order in which they apply.
+    pub fn overrides(&self) -> &[Override] {
+        &self.meaning.overrides
+    }
+
+    /// The policy's own checks, sorted by name.
+    pub fn checks(&self) -> &[Check] {
+        &self.meaning.checks
+    }
+
+    /// Whether a Mind's check of this name may run.
+    pub fn allows_check(&self, name: &str) -> bool {
+        self.meaning.allow_checks.contains(name)
+    }
+}
+
+/// What the digest covers. Approvals name digests, so this must serialize alike for ever: a field
+/// added later has to be left out while it has its default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Meaning {
+    min_lmp: Option<semver::Version>,
+    mode: Mode,
+    base: Option<String>,
+    exclude: Patterns,
+    minds: Vec<PinnedMind>,
+    trust: Trust,
+    rules: RuleOverrides,
+    overrides: Vec<Override>,
+    checks: Vec<Check>,
+    allow_checks: BTreeSet<String>,
+}

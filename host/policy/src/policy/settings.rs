@@ -1,0 +1,138 @@
+//! What a policy makes of a Mind's rules.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use lmp_mind::{Level, Manifest, Options, Patterns, Rule, Severity, did_you_mean, options_json};
+use serde::Serialize;
+
+use super::{Policy, PolicyError};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct RuleOverride {
+    pub severity: Option<Level>,
+    /// They replace the Mind's key by key.
+    pub options: Options,
+}
+
+impl fmt::Display for RuleOverride {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let severity =
+            self.severity.map(|level| level.severity().map_or("off", Severity::name).to_owned());
+        let options =
+            (!self.options.is_empty()).then(|| format!("options {}", options_json(&self.options)));
+        f.write_str(&severity.into_iter().chain(options).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// By rule id or `family.*`, which sorts before the rules that it covers.
+pub type RuleOverrides = BTreeMap<String, RuleOverride>;
+
+/// Overrides for some paths.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Override {
+    pub paths: Patterns,
+    pub rules: RuleOverrides,
+}
+
+impl Override {
+    pub fn affects(&self, rule: &Rule) -> bool {
+        !rule.locked && self.rules.keys().any(|key| covers(key, &rule.id))
+    }
+}
+
+/// How a rule runs. If its options are not the Mind's, neither are its triggers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    /// None if the rule is off.
+    pub severity: Option<Severity>,
+    pub options: Options,
+}
+
+impl Policy {
+    /// How `rule` runs on the file at `path` or, with none, where no path's override applies.
+    pub fn setting(&self, rule: &Rule, path: Option<&str>) -> Setting {
+        let applies = |entry: &&Override| {
+            path.is_some_and(|path| entry.affects(rule) && entry.paths.matches(path))
+        };
+        self.setting_under(rule, self.overrides().iter().filter(applies))
+    }
+
+    /// How `rule` runs on a file that matches exactly these of [`Self::overrides`].
+    pub fn setting_under<'a>(
+        &'a self,
+        rule: &Rule,
+        overrides: impl IntoIterator<Item = &'a Override>,
+    ) -> Setting {
+        let mut setting = Setting { severity: Some(rule.severity), options: rule.options.clone() };
+        if rule.locked {
+            return setting;
+        }
+        let tables =
+            std::iter::once(self.rules()).chain(overrides.into_iter().map(|entry| &entry.rules));
+        for (_, entry) in tables.flatten().filter(|(key, _)| covers(key, &rule.id)) {
+            setting.severity = entry.severity.map_or(setting.severity, Level::severity);
+            setting.options.extend(entry.options.clone());
+        }
+        setting
+    }
+
+    /// Refuses a policy that names a rule or check that its Minds lack, or overrides a locked rule.
+    pub fn validate_against<'a>(
+        &self,
+        minds: impl IntoIterator<Item = &'a Manifest>,
+    ) -> Result<(), PolicyError> {
+        let minds: Vec<_> = minds.into_iter().collect();
+        let rules = || minds.iter().flat_map(|mind| &mind.rules);
+        let checks = || minds.iter().flat_map(|mind| &mind.checks).map(|check| check.name.as_str());
+        for Mention { kind, name, offset } in &self.mentions {
+            let locking = minds.iter().find(|mind| mind.rule(name).is_some_and(|rule| rule.locked));
+            let message = match (kind, locking) {
+                (Mentioned::Check, _) if checks().any(|check| check == name) => continue,
+                (Mentioned::Check, _) => {
+                    format!(
+                        "no Mind of this policy has a check `{name}`{}",
+                        did_you_mean(name, checks())
+                    )
+                }
+                (Mentioned::Override, Some(mind)) => {
+                    format!("the Mind `{}` locks `{name}`, so a policy cannot change it", mind.name)
+                }
+                _ if rules().any(|rule| covers(name, &rule.id)) => continue,
+                _ => {
+                    let hint = did_you_mean(name, rules().map(|rule| rule.id.as_str()));
+                    format!("no Mind of this policy has a rule `{name}`{hint}")
+                }
+            };
+            return Err(self.source.error_at(*offset, message).into());
+        }
+        Ok(())
+    }
+
+    /// An error at the line that overrides the rule, for when its component rejects the options.
+    pub fn rejected_options(&self, rule_id: &str, why: impl fmt::Display) -> PolicyError {
+        let mention =
+            self.mentions.iter().find(|m| m.kind == Mentioned::Override && m.name == rule_id);
+        let message = format!("`{rule_id}` rejects its options: {why}");
+        self.source.error_at(mention.map_or(0, |mention| mention.offset), message).into()
+    }
+}
+
+/// A place where the policy names something of a Mind's.
+#[derive(Clone, Debug)]
+pub(super) struct Mention {
+    pub(super) kind: Mentioned,
+    pub(super) name: String,
+    pub(super) offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mentioned {
+    Override,
+    BackedRule,
+    Check,
+}
+
+fn covers(key: &str, id: &str) -> bool {
+    key.strip_suffix('*').map_or(key == id, |family| id.starts_with(family))
+}

@@ -1,0 +1,16 @@
+//! Digests, keys, DSSE envelopes and who is trusted, and the writes that keep them whole.
+
+pub mod disk;
+pub mod dsse;
+pub mod keys;
+pub mod limits;
+
+mod digest;
+mod home;
+mod trust;
+
+pub use digest::{digest, normalize_digest, sha256_hex};
+pub use disk::{DiskError, write_atomically};
+pub use home::Home;
+pub use keys::{KeyError, PublicKey, SigningKey, StoredKey, evidence_key};
+pub use trust::{ANY_MIND, RevokedKey, Role, Trust, TrustedKey};
