@@ -64,7 +64,8 @@ pub trait ChangeRule {
     /// Reduces one triggered file, of either side, to facts. It may report findings too.
     fn check_file(file: File, options: &Self::Options, report: &mut Report) -> Option<Self::Facts>;
 
-    /// Judges the change. Called only if a trigger held on either side, or the rule has none.
+    /// Judges the change. Called only if a trigger held on either side, a trigger's paths and
+    /// languages cover a changed file that could not be read, or the rule has no trigger.
     fn check_change(
         change: &Change<Self::Facts>,
         options: &Self::Options,
@@ -127,6 +128,44 @@ impl<F: Facts> Change<F> {
     pub fn version(&self, side: Side, path: &str) -> Option<Version<F>> {
         context::facts(side.to_wire(), path).map(Version::from_wire)
     }
+
+    /// What stands at a path that changed or is within the rule's context, text or not.
+    pub fn stat(&self, side: Side, path: &str) -> Option<Stat> {
+        let context::Entry { kind, size, sha256 } = context::stat(side.to_wire(), path)?;
+        let kind = match kind.as_str() {
+            "file" => EntryKind::File,
+            "link" => EntryKind::Link,
+            "submodule" => EntryKind::Submodule,
+            _ => EntryKind::Other,
+        };
+        Some(Stat { kind, size, sha256 })
+    }
+}
+
+/// What stands at a path, whether or not it can be read as text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stat {
+    /// A file, or something in its place.
+    pub kind: EntryKind,
+    /// Bytes; 0 for what is no file.
+    pub size: u64,
+    /// In hex. As a finding's key, it binds an approval to these very contents.
+    pub sha256: String,
+}
+
+/// What a path can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntryKind {
+    /// A regular file.
+    File,
+    /// A symbolic link, which is never followed.
+    Link,
+    /// A Git submodule.
+    Submodule,
+    /// Anything else, such as a pipe.
+    Other,
 }
 
 /// A file that was added, deleted, edited or renamed.

@@ -40,7 +40,7 @@ mod vocabulary;
 #[doc(hidden)]
 pub mod bindings;
 
-pub use change::{Change, ChangeRule, ChangedFile, Side, Version};
+pub use change::{Change, ChangeRule, ChangedFile, EntryKind, Side, Stat, Version};
 pub use facts::Facts;
 pub use file::{Comment, File, Language, Span};
 pub use glob::glob;

@@ -106,11 +106,11 @@ fn a_case_that_cannot_be_judged_never_passes() {
 #[test]
 fn a_component_that_does_not_fit_is_refused_in_plain_words() {
     for (from, to, words) in [
-        ("@1.0.0", "@1.1.0", "built for version 1.1.0 of the rule interface"),
-        ("lmp:rule/report", "acme:io/network", "imports `acme:io/network@1.0.0`"),
+        ("@1.1.0", "@1.2.0", "built for version 1.2.0 of the rule interface"),
+        ("lmp:rule/report", "acme:io/network", "imports `acme:io/network@1.1.0`"),
         ("check-change", "check-chance", "does not export `check-change`"),
-        ("options-schema", "options-scheme", "does not fit `lmp:rule@1.0.0`"),
-        ("in-change", "in-chance", "does not fit `lmp:rule@1.0.0`"),
+        ("options-schema", "options-scheme", "does not fit `lmp:rule@1.1.0`"),
+        ("in-change", "in-chance", "does not fit `lmp:rule@1.1.0`"),
         ("\0asm", "\0elf", "not WebAssembly"),
     ] {
         let mut component = hostile_rule().to_vec();

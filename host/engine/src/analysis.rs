@@ -237,21 +237,23 @@ impl Examined {
         runs.map(|run| (&self.rules[run.rule], run))
     }
 
+    /// Rules had all of the file: its tree, or its text if that is all it has.
+    pub fn was_read(&self) -> bool {
+        let reading = self.analysis.as_ref().map(|analysis| &analysis.reading);
+        matches!(reading, Ok(Reading::Tree { .. } | Reading::Text))
+    }
+
     /// The file as a change rule sees it. Where the policy gives the rule other options for this
     /// path, the facts are those found with them.
     pub fn version(&self, rule: &Bound) -> Version {
         let own = self.runs().filter(|(bound, _)| bound.variant.is_kin_of(&rule.variant));
         let run =
             own.min_by_key(|(bound, _)| bound.variant.key != rule.variant.key).map(|(_, run)| run);
-        let read = |analysis: &Arc<Analysis>| {
-            matches!(analysis.reading, Reading::Tree { .. } | Reading::Text)
-        };
         Version {
             path: self.path.clone(),
             language: self.class.language.name().to_owned(),
             test: self.test,
-            analysed: self.analysis.as_ref().is_ok_and(read)
-                && run.is_none_or(|run| run.outcome.is_ok()),
+            analysed: self.was_read() && run.is_none_or(|run| run.outcome.is_ok()),
             facts: run.and_then(|run| run.outcome.clone().ok().flatten()),
         }
     }

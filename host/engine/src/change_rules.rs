@@ -56,9 +56,14 @@ fn due(pairs: &[Pair]) -> Vec<Arc<Bound>> {
     let mut due: BTreeMap<_, &Arc<Bound>> = BTreeMap::new();
     let mut required = HashSet::new();
     for file in pairs.iter().flat_map(|pair| pair.base.iter().chain(&pair.head)) {
-        let triggerless = file.rules.iter().filter(|rule| rule.variant.triggers.is_empty());
+        // Nobody knows whether a trigger holds in a file that could not be read.
+        let untriggered = file.rules.iter().filter(|rule| {
+            let triggers = &rule.variant.triggers;
+            triggers.is_empty()
+                || (!file.was_read() && triggers.cover(&file.path, file.class.language))
+        });
         for rule in
-            file.runs().map(|(rule, _)| rule).chain(triggerless).filter(|rule| rule.variant.change)
+            file.runs().map(|(rule, _)| rule).chain(untriggered).filter(|rule| rule.variant.change)
         {
             let key = (rule.id(), rule.variant.key);
             if !required.contains(&key) {
@@ -87,11 +92,13 @@ fn call(
         .map(|pair| ChangedFile { base: version(&pair.base), head: version(&pair.head) });
     let files = files.filter(|file| file.base.is_some() || file.head.is_some()).collect();
     let change = Change { has_base: base.is_some(), files };
+    let versions = change.files.iter().flat_map(|file| file.base.iter().chain(&file.head));
     let context = Arc::new(Context {
         rule,
         analyzer: Arc::clone(&judge.analyzer),
         base: base.cloned(),
         head: judge.head.clone(),
+        changed: versions.map(|version| version.path.clone()).collect(),
         reads: Default::default(),
         secrets: Default::default(),
     });

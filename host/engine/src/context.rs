@@ -1,10 +1,10 @@
 //! The other files that a change rule may reach, and the record of what it did reach.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
 use lmp_evidence::{Access, ContextRead};
-use lmp_sandbox::{Side, Version};
+use lmp_sandbox::{Side, Stat, Version};
 use lmp_scope::Entry;
 
 use crate::analysis::{Analyzer, Examined};
@@ -18,6 +18,8 @@ pub struct Context {
     pub analyzer: Arc<Analyzer>,
     pub base: Option<View>,
     pub head: View,
+    /// The paths of the changed files that the rule is given.
+    pub changed: HashSet<String>,
     pub reads: Mutex<BTreeSet<ContextRead>>,
     /// The secrets in the files that the rule was given, which it might quote.
     pub secrets: Mutex<Vec<String>>,
@@ -72,6 +74,17 @@ impl lmp_sandbox::Context for Context {
         self.keep_secrets(&file);
         Ok(Some(file.version(&self.rule)))
     }
+
+    fn stat(&self, side: Side, path: &str) -> Result<Option<Stat>, String> {
+        let found = match self.changed.contains(path) {
+            true => self.entry(side, path)?,
+            false => self.find(side, path)?,
+        };
+        let stat = found.map(|(view, entry)| view.stat(&entry)).transpose();
+        let stat = stat.map_err(|cause| format!("{path}: {cause}"))?;
+        self.record(side, Access::Stat, path, stat.as_ref().map(|stat| stat.sha256.clone()));
+        Ok(stat)
+    }
 }
 
 impl Context {
@@ -83,10 +96,11 @@ impl Context {
     }
 
     fn find(&self, side: Side, path: &str) -> Result<Option<(&View, Entry)>, String> {
-        let Some(view) = self.view(side).filter(|_| self.rule.variant.context.is_match(path))
-        else {
-            return Ok(None);
-        };
+        if self.rule.variant.context.is_match(path) { self.entry(side, path) } else { Ok(None) }
+    }
+
+    fn entry(&self, side: Side, path: &str) -> Result<Option<(&View, Entry)>, String> {
+        let Some(view) = self.view(side) else { return Ok(None) };
         let entry = view.snapshot.get(path).map_err(|error| error.to_string())?;
         Ok(entry.map(|entry| (view, entry)))
     }

@@ -27,3 +27,6 @@ pub const WORKERS: usize = 64;
 
 /// A file that commands are to see passes through memory, to be hashed as it is copied.
 pub const STAGED_FILE_BYTES: u64 = 256 << 20;
+
+/// A file is held whole while it is hashed. A larger one is known by Git's name for it.
+pub const HASHED_BYTES: u64 = 64 << 20;

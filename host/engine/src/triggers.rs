@@ -57,6 +57,11 @@ impl Triggers {
         self.0.is_empty()
     }
 
+    /// Some trigger could fire on a file of this path and language.
+    pub fn cover(&self, path: &str, language: Language) -> bool {
+        self.0.iter().any(|trigger| trigger.covers(path, language))
+    }
+
     /// Some trigger could fire on a file of this path and language that is only text.
     pub fn read_text(&self, path: &str, language: Language) -> bool {
         self.0.iter().any(|trigger| trigger.is_of_root() && trigger.covers(path, language))

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use lmp_scope::{Entry, EntryKind, ReadError, Snapshot};
+use lmp_sandbox::Stat;
+use lmp_scope::{Entry, EntryKind, ReadError, SkipReason, Snapshot};
 use lmp_tree::{FileClass, Language, Role};
 
 use crate::{limits, lock};
@@ -56,6 +57,24 @@ impl View {
             sha256: lmp_trust::sha256_hex(&bytes),
             bytes,
         })
+    }
+
+    /// What an entry is, whatever its bytes. The error is why nothing identifies it.
+    pub fn stat(&self, entry: &Entry) -> Result<Stat, String> {
+        let kind = match entry.kind {
+            EntryKind::File => "file",
+            EntryKind::Skipped(SkipReason::Symlink) => "link",
+            EntryKind::Skipped(SkipReason::Submodule) => "submodule",
+            EntryKind::Skipped(_) => "other",
+        };
+        let (size, identity) = match self.snapshot.read(entry, limits::HASHED_BYTES) {
+            Ok(bytes) => (bytes.len() as u64, bytes),
+            Err(error) => {
+                let size = if let ReadError::TooLarge(size) = error { size } else { 0 };
+                (size, self.snapshot.object_id(entry).ok_or_else(|| error.to_string())?.into())
+            }
+        };
+        Ok(Stat { kind, size, sha256: lmp_trust::sha256_hex(&identity) })
     }
 
     fn is_test_module(&self, path: &str) -> bool {

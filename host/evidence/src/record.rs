@@ -243,6 +243,7 @@ pub enum Access {
     List,
     Read,
     Facts,
+    Stat,
 }
 
 /// Lines and columns start at 1, columns count code points, and the end is exclusive. A finding

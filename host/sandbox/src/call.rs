@@ -45,11 +45,18 @@ pub struct Reach {
     pub listed: HashSet<(Side, String)>,
     pub read: HashSet<(Side, String)>,
     pub facts: HashMap<(Side, String), wire::Version>,
+    pub stats: HashMap<(Side, String), wire::Entry>,
 }
 
 impl Reach {
     pub fn new(context: Arc<dyn Context>) -> Self {
-        Self { context, listed: HashSet::new(), read: HashSet::new(), facts: HashMap::new() }
+        Self {
+            context,
+            listed: HashSet::new(),
+            read: HashSet::new(),
+            facts: HashMap::new(),
+            stats: HashMap::new(),
+        }
     }
 }
 

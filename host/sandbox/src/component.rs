@@ -6,9 +6,11 @@ use crate::LoadError;
 use crate::MAX_COMPONENT_BYTES;
 use crate::limits::NESTED_COMPONENTS;
 
-/// The version of `lmp:rule` that this host runs.
-pub const INTERFACE_VERSION: &str = "1.0.0";
+/// The newest version of `lmp:rule`. Its imports include those of the earlier ones, and Wasmtime links
+/// a compatible version, so one implementation serves them all.
+pub const INTERFACE_VERSION: &str = "1.1.0";
 
+const VERSIONS: [&str; 2] = ["1.0.0", INTERFACE_VERSION];
 const INTERFACES: [&str; 4] = ["types", "tree", "context", "report"];
 const WASI_PACKAGES: [&str; 6] = ["cli", "clocks", "filesystem", "io", "random", "sockets"];
 /// Types that the world `use`s, which a component imports under their bare names.
@@ -89,7 +91,7 @@ fn inspect_module(bytes: &[u8]) -> Result<(), LoadError> {
 fn check_import(name: &str) -> Result<(), LoadError> {
     let (path, version) = name.split_once('@').unwrap_or((name, "(none)"));
     let known = match path.split_once('/') {
-        Some(("lmp:rule", _)) if version != INTERFACE_VERSION => {
+        Some(("lmp:rule", _)) if !VERSIONS.contains(&version) => {
             return Err(LoadError::InterfaceVersion { found: version.to_owned() });
         }
         Some(("lmp:rule", interface)) => INTERFACES.contains(&interface),
@@ -111,10 +113,15 @@ mod tests {
 
     #[test]
     fn imports_are_judged_by_name_and_version() {
-        for name in ["lmp:rule/tree@1.0.0", "wasi:io/poll@0.2.6", "wasi:sockets/tcp@0.2.0"] {
+        for name in [
+            "lmp:rule/tree@1.0.0",
+            "lmp:rule/tree@1.1.0",
+            "wasi:io/poll@0.2.6",
+            "wasi:sockets/tcp@0.2.0",
+        ] {
             assert_eq!(check_import(name), Ok(()));
         }
-        for found in ["1.1.0", "2.0.0", "0.9.0"] {
+        for found in ["1.2.0", "2.0.0", "0.9.0"] {
             let refusal = check_import(&format!("lmp:rule/tree@{found}"));
             assert_eq!(refusal, Err(LoadError::InterfaceVersion { found: found.into() }));
         }

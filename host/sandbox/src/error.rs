@@ -61,7 +61,7 @@ pub enum LoadError {
     #[error("it has {size} bytes, and a rule may have {max}; build it optimised and stripped")]
     TooLarge { size: usize, max: usize },
     #[error(
-        "it was built for version {found} of the rule interface, and this lmp runs version \
+        "it was built for version {found} of the rule interface, and this lmp runs versions up to \
          {INTERFACE_VERSION}; upgrade lmp, or rebuild the rule with this lmp's SDK"
     )]
     InterfaceVersion { found: String },

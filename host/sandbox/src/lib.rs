@@ -26,5 +26,5 @@ pub use rule::{Call, Context, Rule};
 pub use sandbox::{NativeCode, Sandbox, Settings};
 pub use types::{
     Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Marks, Plan, Related,
-    Version,
+    Stat, Version,
 };

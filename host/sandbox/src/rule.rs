@@ -15,7 +15,7 @@ use crate::call::{Reach, State, Subject};
 use crate::error::chain;
 use crate::limits::{self, budget};
 use crate::{
-    Change, ChangeFinding, Description, Failure, FileOutput, Limits, LoadError, Plan, Side,
+    Change, ChangeFinding, Description, Failure, FileOutput, Limits, LoadError, Plan, Side, Stat,
     Version, wasi, wire,
 };
 
@@ -39,6 +39,7 @@ pub trait Context: Send + Sync {
     fn read(&self, side: Side, path: &str) -> Result<Option<String>, String>;
     /// May call [`Rule::check_file`] on this thread.
     fn facts(&self, side: Side, path: &str) -> Result<Option<Version>, String>;
+    fn stat(&self, side: Side, path: &str) -> Result<Option<Stat>, String>;
 }
 
 impl Rule {

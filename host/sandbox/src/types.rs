@@ -94,6 +94,14 @@ pub struct Version {
     pub facts: Option<Vec<u8>>,
 }
 
+/// What stands at a path, whether or not it is text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub kind: &'static str,
+    pub size: u64,
+    pub sha256: String,
+}
+
 /// A file that was added (no base), deleted (no head), edited or renamed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChangedFile {

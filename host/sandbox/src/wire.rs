@@ -7,6 +7,7 @@ mod generated {
     wasmtime::component::bindgen!({ path: "wit", world: "rule" });
 }
 
+pub use generated::lmp::rule::context::Entry;
 pub use generated::lmp::rule::tree::{Binding, Origin};
 pub use generated::lmp::rule::types::{
     Change, ChangedFile, Description, File, Finding, Marks, Plan, Side, Span, Trigger, Version,
@@ -112,6 +113,12 @@ impl From<&crate::Version> for Version {
     fn from(version: &crate::Version) -> Self {
         let crate::Version { path, language, test, analysed, facts } = version.clone();
         Self { path, language, test, analysed, facts }
+    }
+}
+
+impl From<crate::Stat> for Entry {
+    fn from(crate::Stat { kind, size, sha256 }: crate::Stat) -> Self {
+        Self { kind: kind.to_owned(), size, sha256 }
     }
 }
 

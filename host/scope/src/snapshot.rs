@@ -131,6 +131,12 @@ impl Snapshot {
         policy::known_equal(self, other)
     }
 
+    /// The id that Git has, or would have, for an entry's contents, if that can be told.
+    pub fn object_id(&self, entry: &Entry) -> Option<String> {
+        let hash = self.repository().map_or(gix::hash::Kind::Sha256, |git| git.hash_kind());
+        self.identify(entry, hash).map(|id| id.to_string())
+    }
+
     /// Whether the two are clones of one snapshot.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

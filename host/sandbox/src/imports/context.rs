@@ -45,7 +45,26 @@ pub fn define(mut context: LinkerInstance<'_, State>) -> Result<()> {
         let version = facts(&mut store, (side.into(), path))?;
         charge(&mut store, 0, version.as_ref().map_or(0, fact_bytes))?;
         Ok((version,))
+    })?;
+    context.func_wrap("stat", |mut store, (side, path): (wire::Side, String)| {
+        charge(&mut store, price::READ, bounded("path", &path)?)?;
+        Ok((stat(&mut store, (side.into(), path))?,))
     })
+}
+
+/// Hashes a file at most once, as asking costs far less than answering.
+fn stat(store: &mut Store<'_>, file: (Side, String)) -> Result<Option<wire::Entry>> {
+    let (reach, started) = (reach(store)?, Instant::now());
+    if let Some(known) = reach.stats.get(&file) {
+        return Ok(Some(known.clone()));
+    }
+    let Some(stat) = reach.context.stat(file.0, &file.1).map_err(Failure::Context)? else {
+        return Ok(None);
+    };
+    let entry = wire::Entry::from(stat);
+    reach.stats.insert(file, entry.clone());
+    grant(store, price::READ, started)?;
+    Ok(Some(entry))
 }
 
 /// Runs `check-file` at most once for a file, as asking costs far less than answering.
