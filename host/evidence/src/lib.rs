@@ -10,7 +10,8 @@ mod verdict;
 pub use artifact::{Artifact, ArtifactError};
 pub use comparison::Comparison;
 pub use digest::digest_of;
-pub use lmp_mind::{Mode, Severity, SignatureStatus};
+pub use lmp_mind::{Severity, SignatureStatus};
+pub use lmp_policy::Mode;
 pub use record::*;
 pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Slot, Store, list, write_new};
 

@@ -182,7 +182,7 @@ impl Files {
 impl<P: Into<String>> FromIterator<(P, Vec<u8>)> for Files {
     fn from_iter<I: IntoIterator<Item = (P, Vec<u8>)>>(files: I) -> Self {
         let regular = files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect();
-        Self { regular, irregular: BTreeMap::new() }
+        Self { regular, ..Self::default() }
     }
 }
 

@@ -201,7 +201,7 @@ fn fault(
     let trust = policy
         .as_ref()
         .map(|policy| policy.trust().clone())
-        .or_else(|| lmp_trust::Home::locate()?.trust().ok());
+        .or_else(|| lmp_policy::user_trust(&lmp_trust::Home::locate()?).ok());
     let packages: Vec<(PathBuf, Option<&str>)> = match choice {
         Some(MindChoice::Path(path)) => vec![(path, None)],
         _ => (policy.iter().flat_map(Policy::minds))

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use lmp_mind::toml_text::{JsonTable, LooseVersion, TomlText};
-use lmp_mind::{CheckTable, Patterns, TextError, check_name, check_rule_id};
+use lmp_mind::{CheckTable, Level, Patterns, TextError, check_name, check_rule_id};
 use lmp_trust::{ANY_MIND, PublicKey, RevokedKey, Role, Trust, TrustedKey};
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::settings::{Level, Mention, Mentioned, Override, RuleOverride, RuleOverrides};
+use super::settings::{Mention, Mentioned, Override, RuleOverride, RuleOverrides};
 use super::{Meaning, Mode, PinnedMind, Policy};
 
 pub(super) fn policy(source: TomlText) -> Result<Policy, TextError> {
