@@ -95,20 +95,33 @@ pub enum Language {
     Text,
     /// A language that the host learnt after this version of the SDK.
     Other,
+    Go,
+    Java,
+    CSharp,
+    /// `sh`, Bash and Bats.
+    Shell,
+    /// Any dialect, as statements of tokens.
+    Sql,
 }
 
 impl Language {
     /// JavaScript and TypeScript.
     pub const ECMASCRIPT: [Self; 2] = [Self::JavaScript, Self::TypeScript];
 
-    /// The programming languages that this version of the SDK knows.
+    /// JavaScript, TypeScript, Rust and Python. The list never grows, so that a rule built again
+    /// meets no language that it was not written for.
     pub const SOURCE: [Self; 4] = [Self::JavaScript, Self::TypeScript, Self::Rust, Self::Python];
 
-    const NAMED: [(Self, &str); 8] = [
+    const NAMED: [(Self, &str); 13] = [
         (Self::JavaScript, "javascript"),
         (Self::TypeScript, "typescript"),
         (Self::Rust, "rust"),
         (Self::Python, "python"),
+        (Self::Go, "go"),
+        (Self::Java, "java"),
+        (Self::CSharp, "csharp"),
+        (Self::Shell, "shell"),
+        (Self::Sql, "sql"),
         (Self::Json, "json"),
         (Self::Toml, "toml"),
         (Self::Yaml, "yaml"),
@@ -237,7 +250,7 @@ impl From<Comment> for Place {
 fn without_delimiters(comment: &str) -> &str {
     let body = match comment.strip_prefix("/*") {
         Some(block) => block.strip_suffix("*/").unwrap_or(block),
-        None => comment,
+        None => comment.strip_prefix("--").unwrap_or(comment),
     };
     let marks = body.bytes().take_while(|byte| b"/*#!".contains(byte));
     body.get(marks.count()..).unwrap_or(body).trim_ascii()
@@ -247,7 +260,7 @@ fn without_delimiters(comment: &str) -> &str {
 mod tests {
     #[test]
     fn a_body_has_no_delimiters() {
-        for comment in ["// a", "/// a", "//! a", "# a", "/* a */", "/** a\n */"] {
+        for comment in ["// a", "/// a", "//! a", "# a", "-- a", "/* a */", "/** a\n */"] {
             assert_eq!(super::without_delimiters(comment), "a");
         }
         assert_eq!(super::without_delimiters("/**/"), "");

@@ -248,6 +248,16 @@ table! {
         ComprehensionIf = 215,
         // YAML.
         Alias = 216,
+        /// Text that the grammar could not read, around whatever it recognised there.
+        Unread = 217,
+        // Go, Java and C#.
+        Package = 218, GoStatement = 219, DeferStatement = 220, SendStatement = 221,
+        SelectStatement = 222, GotoStatement = 223, Fallthrough = 224, MapType = 225,
+        ChannelType = 226, LockStatement = 227, MethodReference = 228,
+        // Shell.
+        Command = 229, Redirect = 230, Subshell = 231, Substitution = 232, Expansion = 233,
+        // SQL.
+        SqlStatement = 234,
     }
 }
 
