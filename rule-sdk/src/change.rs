@@ -119,6 +119,14 @@ impl<F: Facts> Change<F> {
         context::list(side.to_wire(), glob)
     }
 
+    /// Those of [`list`](Self::list)'s paths whose files hold one of some strings, ASCII case aside.
+    ///
+    /// It parses nothing, so it is the cheap way to the few files worth a [`version`](Self::version).
+    /// A rule may search 64 times in a change, for 4,096 bytes of glob and needles each.
+    pub fn search(&self, side: Side, glob: &str, needles: &[String]) -> Vec<String> {
+        context::search(side.to_wire(), glob, needles)
+    }
+
     /// The text of a file within the rule's context.
     pub fn read(&self, side: Side, path: &str) -> Option<String> {
         context::read(side.to_wire(), path)

@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
+use aho_corasick::AhoCorasick;
 use lmp_evidence::{Access, ContextRead};
 use lmp_sandbox::{Side, Stat, Version};
 use lmp_scope::Entry;
 
 use crate::analysis::{Analyzer, Examined};
-use crate::lock;
 use crate::rules::Bound;
 use crate::triggers::globs;
 use crate::view::{Unread, View};
+use crate::{limits, lock};
 
 pub struct Context {
     pub rule: Arc<Bound>,
@@ -27,25 +28,20 @@ pub struct Context {
 
 impl lmp_sandbox::Context for Context {
     fn list(&self, side: Side, glob: &str) -> Result<Vec<String>, String> {
-        let wanted = globs(&[glob.to_owned()])?;
-        let mut paths = Vec::new();
-        if let Some(view) = self.view(side) {
-            let all = view
-                .snapshot
-                .entries()
-                .map_err(|error| error.to_string())?
-                .iter()
-                .map(|entry| entry.path.as_str());
-            let visible = all
-                .filter(|path| wanted.is_match(path) && self.rule.variant.context.is_match(path));
-            paths.extend(visible.map(str::to_owned));
-        }
-        self.record(
-            side,
-            Access::List,
-            glob,
-            Some(lmp_trust::sha256_hex(paths.join("\0").as_bytes())),
-        );
+        let paths = self.select(side, glob, |_, _| true)?;
+        self.record(side, Access::List, glob, Some(digest(&paths)));
+        Ok(paths)
+    }
+
+    fn search(&self, side: Side, glob: &str, needles: &[String]) -> Result<Vec<String>, String> {
+        let searcher = AhoCorasick::builder().ascii_case_insensitive(true).build(needles);
+        let searcher = searcher.map_err(|error| error.to_string())?;
+        let paths = self.select(side, glob, |view, entry| {
+            let bytes = view.snapshot.read(entry, limits::SOURCE_BYTES);
+            bytes.is_ok_and(|bytes| searcher.is_match(&bytes))
+        })?;
+        let asked = [glob, &needles.join(" ")].join(" ");
+        self.record(side, Access::Search, &asked, Some(digest(&paths)));
         Ok(paths)
     }
 
@@ -88,6 +84,23 @@ impl lmp_sandbox::Context for Context {
 }
 
 impl Context {
+    /// The paths within the rule's context that match a glob and pass a test.
+    fn select(
+        &self,
+        side: Side,
+        glob: &str,
+        passes: impl Fn(&View, &Entry) -> bool,
+    ) -> Result<Vec<String>, String> {
+        let wanted = globs(&[glob.to_owned()])?;
+        let Some(view) = self.view(side) else { return Ok(Vec::new()) };
+        let entries = view.snapshot.entries().map_err(|error| error.to_string())?;
+        let selected = entries.iter().filter(|entry| {
+            let path = entry.path.as_str();
+            wanted.is_match(path) && self.rule.variant.context.is_match(path) && passes(view, entry)
+        });
+        Ok(selected.map(|entry| entry.path.as_str().to_owned()).collect())
+    }
+
     fn view(&self, side: Side) -> Option<&View> {
         match side {
             Side::Base => self.base.as_ref(),
@@ -128,4 +141,8 @@ impl Context {
         let secrets = file.analysis.iter().flat_map(|analysis| &analysis.secrets);
         lock(&self.secrets).extend(secrets.map(|(_, text)| text.clone()));
     }
+}
+
+fn digest(paths: &[String]) -> String {
+    lmp_trust::sha256_hex(paths.join("\0").as_bytes())
 }

@@ -220,7 +220,7 @@ pub struct ContextRead {
     pub rule_id: String,
     pub side: Side,
     pub access: Access,
-    /// A path, or the glob of a listing.
+    /// A path, the glob of a listing, or the glob and the needles of a search.
     pub path: String,
     /// Of the file, or of the listed paths; null for a miss.
     pub sha256: Option<String>,
@@ -244,6 +244,7 @@ pub enum Access {
     Read,
     Facts,
     Stat,
+    Search,
 }
 
 /// Lines and columns start at 1, columns count code points, and the end is exclusive. A finding

@@ -46,6 +46,7 @@ pub struct Reach {
     pub read: HashSet<(Side, String)>,
     pub facts: HashMap<(Side, String), wire::Version>,
     pub stats: HashMap<(Side, String), wire::Entry>,
+    pub searches: u32,
 }
 
 impl Reach {
@@ -56,6 +57,7 @@ impl Reach {
             read: HashSet::new(),
             facts: HashMap::new(),
             stats: HashMap::new(),
+            searches: 0,
         }
     }
 }

@@ -70,6 +70,8 @@ pub(crate) const MESSAGE_BYTES: usize = 2_000;
 pub(crate) const RELATED: usize = 32;
 /// No file system has longer paths.
 pub(crate) const PATH_BYTES: usize = 4_096;
+/// A search may read every file, for a price that does not grow with the workspace.
+pub(crate) const SEARCHES: u32 = 64;
 /// A log is for a person to read. Later lines are dropped, but for the last.
 pub(crate) const LOG_LINES: usize = 200;
 pub(crate) const LOG_LINE_BYTES: usize = 2_000;

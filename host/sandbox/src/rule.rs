@@ -36,6 +36,8 @@ pub struct Call<T> {
 pub trait Context: Send + Sync {
     /// The paths that match `glob`, sorted.
     fn list(&self, side: Side, glob: &str) -> Result<Vec<String>, String>;
+    /// Those of them whose files hold one of the needles.
+    fn search(&self, side: Side, glob: &str, needles: &[String]) -> Result<Vec<String>, String>;
     fn read(&self, side: Side, path: &str) -> Result<Option<String>, String>;
     /// May call [`Rule::check_file`] on this thread.
     fn facts(&self, side: Side, path: &str) -> Result<Option<Version>, String>;

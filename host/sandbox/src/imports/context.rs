@@ -10,17 +10,30 @@ use crate::call::{Reach, State, Subject};
 use crate::limits::{self, budget, price};
 use crate::{Failure, Side, wire};
 
+/// The arguments of `search`.
+type Search = (wire::Side, String, Vec<String>);
+
 pub fn define(mut context: LinkerInstance<'_, State>) -> Result<()> {
     context.func_wrap("list", |mut store, (side, glob): (wire::Side, String)| {
         let (side, started) = (Side::from(side), Instant::now());
         charge(&mut store, price::LIST, bounded("glob", &glob)?)?;
         let reach = reach(&mut store)?;
         let paths = reach.context.list(side, &glob).map_err(Failure::Context)?;
-        let new = paths.iter().filter(|&path| reach.listed.insert((side, path.clone()))).count();
-        if new > 0 {
-            grant(&mut store, new as u64 * budget::PER_FILE, started)?;
+        hand_over(&mut store, side, &paths, started)?;
+        Ok((paths,))
+    })?;
+    context.func_wrap("search", |mut store, (side, glob, needles): Search| {
+        let (side, started) = (Side::from(side), Instant::now());
+        charge(&mut store, price::LIST, bounded("search", &(needles.join(" ") + &glob))?)?;
+        let reach = reach(&mut store)?;
+        reach.searches += 1;
+        if reach.searches > limits::SEARCHES {
+            let excess = format!("searched more than {} times", limits::SEARCHES);
+            return Err(Failure::Misuse(excess).into());
         }
-        charge(&mut store, paths.len() as u64 * price::CALL, paths.iter().map(String::len).sum())?;
+        let paths = reach.context.search(side, &glob, &needles).map_err(Failure::Context)?;
+        grant(&mut store, 0, started)?;
+        hand_over(&mut store, side, &paths, Instant::now())?;
         Ok((paths,))
     })?;
     context.func_wrap("read", |mut store, (side, path): (wire::Side, String)| {
@@ -50,6 +63,16 @@ pub fn define(mut context: LinkerInstance<'_, State>) -> Result<()> {
         charge(&mut store, price::READ, bounded("path", &path)?)?;
         Ok((stat(&mut store, (side.into(), path))?,))
     })
+}
+
+/// Settles the fuel for a list of paths.
+fn hand_over(store: &mut Store<'_>, side: Side, paths: &[String], started: Instant) -> Result<()> {
+    let listed = &mut reach(store)?.listed;
+    let new = paths.iter().filter(|&path| listed.insert((side, path.clone()))).count();
+    if new > 0 {
+        grant(store, new as u64 * budget::PER_FILE, started)?;
+    }
+    charge(store, paths.len() as u64 * price::CALL, paths.iter().map(String::len).sum())
 }
 
 /// Hashes a file at most once, as asking costs far less than answering.
