@@ -26,6 +26,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let tree = load(&args.file)?;
+    if let Some(unread) = tree.unread() {
+        output::log(format_args!("note: {unread}"));
+    }
     if args.json {
         output::json(&Document::of(&tree))?;
     } else {
@@ -69,6 +72,7 @@ fn read(file: &Path) -> Result<Vec<u8>> {
 fn parse(path: &str, class: FileClass, text: String, is_test: bool) -> Result<Tree> {
     lmp_tree::parse(path, class, text, is_test).map_err(|failure| match failure.error {
         ParseError::Limit(limit) => Exit::ERROR.because(anyhow!("{path}: {limit}")),
+        ParseError::Unsupported(reason) => Exit::FAILED.because(anyhow!("{path}: {reason}")),
         ParseError::Syntax { span, message, hint } => {
             let Position { line, column } =
                 Tree::text_only(path, class.language, failure.text, false).position(span.start);

@@ -56,6 +56,8 @@ pub struct Analysis {
 pub enum Reading {
     Tree {
         opaque_macros: u32,
+        /// What the tree leaves out, where the grammar has a gap.
+        unread: Option<String>,
     },
     /// Text is all that such a file has.
     Text,
@@ -283,7 +285,8 @@ pub fn parse(source: &Source) -> Parsed {
     };
     let failure = match lmp_tree::parse(path, *class, text, *test) {
         Ok(tree) => {
-            let reading = Reading::Tree { opaque_macros: tree.opaque_macros() };
+            let reading =
+                Reading::Tree { opaque_macros: tree.opaque_macros(), unread: tree.unread() };
             return Parsed { tree: Arc::new(tree), reading, syntax: None };
         }
         Err(failure) => failure,
@@ -295,7 +298,7 @@ pub fn parse(source: &Source) -> Parsed {
             let found = builtin::syntax(source, span, message, hint.as_deref());
             flat(failure.text, Reading::Broken, Some(found))
         }
-        error if class.role == Role::Source => {
+        error @ ParseError::Limit(_) if class.role == Role::Source => {
             flat(failure.text, Reading::Refused(error.to_string()), None)
         }
         error => flat(failure.text, Reading::Unparsed(error.to_string()), None),

@@ -27,7 +27,7 @@ pub fn list(pair: &Pair, verdict: &mut Verdict) {
         sha256: pair.head.as_ref().and_then(|head| head.sha256.clone()),
         language: match named.class.role {
             Role::Unsupported(language) => language.to_owned(),
-            _ => named.class.language.name().to_owned(),
+            _ => named.class.format().name().to_owned(),
         },
         status,
         analysis,
@@ -87,8 +87,11 @@ fn judged(file: &Examined, verdict: &mut Verdict) -> (FileStatus, Analysis, Opti
     };
     let skipped = |analysis, reason: &str| (FileStatus::Skipped, analysis, Some(reason.to_owned()));
     match (reading, file.class.role) {
-        (Reading::Tree { opaque_macros: 0 }, _) => (FileStatus::Checked, Analysis::Tree, None),
-        (Reading::Tree { opaque_macros }, _) => {
+        (Reading::Tree { unread: Some(unread), .. }, _) => {
+            (FileStatus::Checked, Analysis::Tree, Some(unread.clone()))
+        }
+        (Reading::Tree { opaque_macros: 0, .. }, _) => (FileStatus::Checked, Analysis::Tree, None),
+        (Reading::Tree { opaque_macros, .. }, _) => {
             let reason =
                 format!("macro calls whose arguments could not be read as code: {opaque_macros}");
             (FileStatus::Checked, Analysis::Tree, Some(reason))

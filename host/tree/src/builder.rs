@@ -13,14 +13,22 @@ pub(crate) struct Parts {
     pub values: Vec<Value>,
     /// The values that the text does not hold as they are.
     pub decoded: String,
-    /// Each node's class and kind again, densely, where `memchr` finds them.
+    /// Each node's class and the low byte of its kind again, densely, where `memchr` finds them.
     pub classes: Vec<u8>,
     pub kinds: Vec<u8>,
     pub comments: Vec<Span>,
     /// Each YAML alias, in order, with the node that it repeats.
     pub anchors: Vec<(NodeId, NodeId)>,
     pub opaque_macros: u32,
+    pub gaps: Vec<Gap>,
     pub parsed: bool,
+}
+
+/// Code that the tree leaves out, because LMP's grammar does not cover it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub span: Span,
+    pub reason: String,
 }
 
 impl Parts {
@@ -325,6 +333,12 @@ impl<'s, L> Builder<'s, L> {
     pub fn cover(&mut self, span: Span) {
         let node = &mut self.parts.nodes[self.current as usize];
         node.span = node.span.union(span);
+    }
+
+    /// Says that the tree leaves out some code.
+    #[allow(dead_code)]
+    pub fn gap(&mut self, span: Span, reason: impl Into<String>) {
+        self.parts.gaps.push(Gap { span, reason: reason.into() });
     }
 
     /// Refuses the file. Building goes on, and its result is dropped.

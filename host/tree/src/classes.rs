@@ -4,13 +4,11 @@ use crate::{Class, Kind};
 
 #[inline]
 pub(crate) fn class_of(kind: Kind) -> Class {
-    TABLE[usize::from(kind.0 as u8)]
+    TABLE[usize::from(kind.0)]
 }
 
-const TABLE: [Class; 256] = {
-    // Here and in the tree's index, the kinds that this host makes are held in a byte.
-    assert!(Kind::ALL.len() <= 256);
-    let mut table = [Class::Other; 256];
+const TABLE: [Class; Kind::ALL.len()] = {
+    let mut table = [Class::Other; Kind::ALL.len()];
     let mut kind = 0;
     while kind < table.len() {
         table[kind] = classify(Kind(kind as u16));

@@ -4,19 +4,20 @@
 //! does no I/O, no parser's type leaves it, and no input can overflow the stack. `docs/trees.md`
 //! describes the trees.
 
+mod binding;
 mod builder;
 mod characters;
 mod classes;
-mod data;
-mod javascript;
+mod error;
+mod grammar;
+mod languages;
 pub mod limits;
 mod lines;
+mod names;
 mod nesting;
 mod outline;
 mod parse;
-mod python;
 mod resolve;
-mod rust;
 mod scopes;
 mod select;
 mod shape;
@@ -27,16 +28,19 @@ mod tree;
 mod vocabulary;
 mod watchdog;
 
+pub use binding::{Binding, Origin};
+pub use builder::Gap;
+pub use error::{Limit, ParseError};
+pub use languages::{rust_parents, test_modules};
 pub use lines::Position;
 pub use lmp_vocabulary::{
-    DecodeError, FileClass, Language, Role, classify, classify_with, decode, decode_text,
+    ByteMap, DecodeError, FileClass, Language, Role, classify, classify_with, decode, decode_text,
 };
-pub use parse::{Limit, ParseError, ParseFailure, parse};
-pub use resolve::{Binding, Origin};
+pub use parse::{ParseFailure, parse};
 pub use select::Selector;
 pub use span::Span;
 pub use suppress::Suppression;
-pub use test_code::{is_test_path, rust_parents, test_modules};
+pub use test_code::is_test_path;
 pub use tree::{Node, NodeId, Tree, WORDS_PER_NODE};
 pub use vocabulary::{Class, Field, Flags, Kind};
 pub use watchdog::Watched;

@@ -1,14 +1,12 @@
-//! Chooses a parser, and says why a file has no tree.
+//! Runs a language's parser within the limits that all share.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError};
 
-use crate::builder::Parts;
-use crate::limits::{
-    LARGE_TEXT, MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES,
-    MAX_TOML_TABLES, MAX_TREE_DEPTH,
-};
-use crate::{FileClass, Language, Span, Tree, data, javascript, python, rust};
+use crate::error::{Limit, ParseError, clip};
+use crate::languages::grammar;
+use crate::limits::{LARGE_TEXT, MAX_TEXT_BYTES};
+use crate::{FileClass, Language, Tree};
 
 /// Why a text has no tree, and the text back, for the rules that need only that.
 #[derive(Debug, thiserror::Error)]
@@ -18,71 +16,12 @@ pub struct ParseFailure {
     pub error: ParseError,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ParseError {
-    /// The first syntax error. Its span lies in the text, on character boundaries.
-    #[error("{message}")]
-    Syntax { span: Span, message: String, hint: Option<String> },
-    #[error(transparent)]
-    Limit(#[from] Limit),
-}
-
-/// A limit that a file exceeds, whether or not its syntax is sound.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Limit {
-    #[error("the file is larger than {} MiB; split it or exclude it", MAX_TEXT_BYTES >> 20)]
-    Size,
-    #[error("the file has more than {0} tokens; split it or exclude it")]
-    Tokens(usize),
-    #[error("the file has more than {MAX_TOML_TABLES} tables and arrays; split it or exclude it")]
-    Tables,
-    #[error(
-        "brackets nest more than {MAX_BRACKET_DEPTH} deep; flatten the code or exclude the file"
-    )]
-    BracketDepth,
-    #[error("data nests deeper than its parser allows; flatten it or exclude the file")]
-    DataDepth,
-    #[error("expressions nest more than {MAX_TREE_DEPTH} deep; split them or exclude the file")]
-    TreeDepth,
-    #[error(
-        "a statement is too long or too deeply nested to parse safely; split it or exclude the file"
-    )]
-    Stack,
-    #[error(
-        "nested `(` and `<` could be read in too many ways; flatten the code or exclude the file"
-    )]
-    Ambiguity,
-    #[error("the paths that one `use` stands for are too long; split it or exclude the file")]
-    ImportPaths,
-    #[error(
-        "a number has more than {MAX_NUMBER_DIGITS} digits; write it as a string or exclude the file"
-    )]
-    NumberLength,
-    /// This one and those below it may depend on the machine.
-    #[error(
-        "parsing takes far more time or memory than the file's size explains; flatten nested `(` and `<`, or exclude the file"
-    )]
-    Runaway,
-    #[error(
-        "{MAX_ABANDONED_PARSES} other files have overrun the parser; mend or exclude those, and start lmp or its server again"
-    )]
-    Runaways,
-    #[error("the parser failed ({0}); exclude the file, and report this if memory was not short")]
-    ParserFailed(String),
-}
-
 /// Parses a decoded text, on any thread. `test` makes all of it test code.
 pub fn parse(path: &str, class: FileClass, text: String, test: bool) -> Result<Tree, ParseFailure> {
-    let flatten: fn(&str, &str, bool) -> Result<Parts, ParseError> = match class.language {
-        Language::JavaScript => javascript::parse_javascript,
-        Language::TypeScript => javascript::parse_typescript,
-        Language::Rust => |_, text, test| rust::parse(text, test),
-        Language::Python => |_, text, test| python::parse(text, test),
-        Language::Json => |_, text, test| data::json::parse(text, test),
-        Language::Toml => |_, text, test| data::toml::parse(text, test),
-        Language::Yaml => |_, text, test| data::yaml::parse(text, test),
-        Language::Text => return Ok(Tree::text_only(path, class.language, text, test)),
-    };
+    if class.language == Language::Text {
+        return Ok(Tree::text_only(path, class.language, text, test));
+    }
+    let grammar = grammar(class.format());
     let parts = if text.len() > MAX_TEXT_BYTES {
         Err(Limit::Size.into())
     } else {
@@ -90,30 +29,17 @@ pub fn parse(path: &str, class: FileClass, text: String, test: bool) -> Result<T
         let _turn =
             (text.len() > LARGE_TEXT).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
         // A parser's bug, or a stack that the system would not give, fails this file alone.
-        catch_unwind(AssertUnwindSafe(|| flatten(path, &text, test))).unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str);
-            let message = message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-            Err(Limit::ParserFailed(clip(message)).into())
-        })
+        catch_unwind(AssertUnwindSafe(|| grammar.parse(path, &text, test))).unwrap_or_else(
+            |panic| {
+                let message = panic.downcast_ref::<String>().map(String::as_str);
+                let message =
+                    message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+                Err(Limit::ParserFailed(clip(message)).into())
+            },
+        )
     };
     match parts {
         Ok(parts) => Ok(Tree::new(path, class.language, text, test, parts)),
         Err(error) => Err(ParseFailure { text, error }),
-    }
-}
-
-impl ParseError {
-    pub(crate) fn syntax(source: &str, span: Span, message: &str, hint: Option<&str>) -> Self {
-        let start = source.floor_char_boundary(span.start as usize);
-        let end = source.ceil_char_boundary(span.end as usize).max(start);
-        Self::Syntax { span: Span::from(start..end), message: clip(message), hint: hint.map(clip) }
-    }
-}
-
-/// Parsers quote the token that they stopped at, however long it is.
-fn clip(message: &str) -> String {
-    match message.char_indices().nth(300) {
-        Some((end, _)) => format!("{}…", &message[..end]),
-        None => message.to_owned(),
     }
 }

@@ -2,16 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::{Class, Field, Flags, Kind, Language, NodeId, Tree};
-
-/// Names in different namespaces do not hide each other.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Namespace {
-    Value,
-    /// In Rust, also modules: whatever can precede `::`.
-    Type,
-    Macro,
-}
+use crate::names::{Around, Namespace, Opens, Visibility};
+use crate::{Class, Field, Flags, Kind, NodeId, Tree};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration {
@@ -35,23 +27,13 @@ struct Entry {
     to: NodeId,
     /// The nearest earlier entry for the name whose range goes on after this one's.
     outer: Option<usize>,
-    /// The Python class whose own statements alone can see the name.
+    /// The class whose own statements alone can see the name.
     class: Option<NodeId>,
     declaration: Declaration,
 }
 
 /// Sorting hashes is much quicker than sorting names. At 128 bits, no two names share one.
 type Key = (u128, Namespace);
-
-#[derive(Clone, Copy, Default)]
-struct Around {
-    block: NodeId,
-    function: NodeId,
-    /// The nearest ancestor that is no part of a pattern.
-    holder: NodeId,
-    /// Where the body of a Python function or class starts.
-    body: NodeId,
-}
 
 impl Scopes {
     pub fn new(tree: &Tree) -> Self {
@@ -61,19 +43,14 @@ impl Scopes {
         {
             let Some(name) = tree.value(id) else { continue };
             let holder = scopes.holder(id);
-            let (scope, from, to) = match tree.language() {
-                Language::Rust => scopes.rust_range(tree, holder),
-                Language::Python => scopes.python_range(tree, holder),
-                _ => scopes.javascript_range(tree, holder),
-            };
+            let Visibility { scope, from, to, is_shallow } =
+                tree.grammar.visibility(tree, holder, &scopes.around);
             if outer_names.contains(&(scope, name)) {
                 continue;
             }
-            let in_class = tree.language() == Language::Python
-                && tree.node(scope).class() == Class::Definition;
             let declaration = Declaration { name: id, fixed: !reassigned.contains(name) };
-            for &namespace in namespaces(tree, holder) {
-                let (key, class) = (key(name, namespace), in_class.then_some(scope));
+            for &namespace in tree.grammar.declared_in(tree, holder) {
+                let (key, class) = (key(name, namespace), is_shallow.then_some(scope));
                 scopes.entries.push(Entry { key, from, to, outer: None, class, declaration });
             }
         }
@@ -126,49 +103,7 @@ impl Scopes {
         }
     }
 
-    fn javascript_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
-        let (node, around) = (tree.node(holder), self.around[holder as usize]);
-        let scope = match node.class() {
-            Class::Parameter => node.parent,
-            Class::Catch => holder,
-            Class::Function | Class::Definition if node.has(Flags::INLINE) => holder,
-            Class::Binding if tree.value(node.parent) == Some("var") => around.function,
-            _ if node.kind() == Kind::TSTypeParameter => node.parent,
-            _ => around.block,
-        };
-        (scope, scope, tree.node(scope).end)
-    }
-
-    fn rust_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
-        let (node, block) = (tree.node(holder), self.around[holder as usize].block);
-        let whole = |scope: NodeId| (scope, scope, tree.node(scope).end);
-        match node.kind() {
-            Kind::Parameter | Kind::TypeParameter => whole(node.parent),
-            Kind::MatchArm => whole(holder),
-            Kind::ForInStatement => tree.child(holder, Field::Body).map_or(whole(holder), whole),
-            Kind::Let => (block, node.end, tree.node(block).end),
-            Kind::LetCondition => {
-                let guarded = tree.child(block, Field::Then).unwrap_or(block);
-                (block, node.end, tree.node(guarded).end)
-            }
-            _ => whole(block),
-        }
-    }
-
-    fn python_range(&self, tree: &Tree, holder: NodeId) -> (NodeId, NodeId, NodeId) {
-        let node = tree.node(holder);
-        let scope = match node.kind() {
-            Kind::ComprehensionFor | Kind::TypeParameter => {
-                return (holder, node.parent, tree.node(node.parent).end);
-            }
-            Kind::Parameter => node.parent,
-            _ => self.around[holder as usize].function,
-        };
-        // Decorators, defaults and bases are evaluated outside.
-        (scope, self.around[scope as usize].body, tree.node(scope).end)
-    }
-
-    /// The names that each Python function says are `global` or `nonlocal`.
+    /// The names that each function says are `global` or `nonlocal`.
     fn outer_names<'t>(&self, tree: &'t Tree) -> FxHashSet<(NodeId, &'t str)> {
         let statements = tree.of_kind(Kind::Global).chain(tree.of_kind(Kind::Nonlocal));
         statements
@@ -195,24 +130,16 @@ fn surroundings(tree: &Tree) -> Vec<Around> {
         ) {
             around.holder = scope;
         }
-        match (tree.language(), parent.class()) {
-            (Language::Python, Class::Function | Class::Definition)
-                if matches!(node.field(), Field::Body | Field::Item) =>
-            {
+        match tree.grammar.opens(parent, node) {
+            Opens::Nothing => {}
+            Opens::Block => around.block = scope,
+            Opens::Function => (around.block, around.function) = (scope, scope),
+            Opens::Body => {
                 around.function = scope;
                 if all[scope as usize].body == 0 {
                     all[scope as usize].body = id;
                 }
             }
-            (Language::Python, _) => {}
-            (_, Class::Function | Class::Module) => {
-                (around.block, around.function) = (scope, scope)
-            }
-            (_, Class::Block | Class::Loop | Class::Switch)
-            | (Language::Rust, Class::Branch | Class::Case) => {
-                around.block = scope;
-            }
-            _ => {}
         }
         all[id as usize] = around;
     }
@@ -225,24 +152,4 @@ fn reassigned_names(tree: &Tree) -> FxHashSet<&str> {
         tree.node(id).class() == Class::Identifier && !tree.node(id).has(Flags::DECLARES)
     };
     targets.filter(plain).filter_map(|id| tree.value(id)).collect()
-}
-
-fn namespaces(tree: &Tree, holder: NodeId) -> &'static [Namespace] {
-    use Namespace::{Macro, Type, Value};
-    let node = tree.node(holder);
-    match (node.kind(), node.class()) {
-        _ if tree.language() == Language::Python => &[Value],
-        (Kind::MacroDefinition, _) => &[Macro],
-        (
-            Kind::TSInterfaceDeclaration | Kind::TSTypeAliasDeclaration | Kind::TSTypeParameter,
-            _,
-        ) => &[Type],
-        (Kind::Mod | Kind::Trait | Kind::ExternCrate, _) => &[Type],
-        (Kind::ImportPath, _) => &[Value, Type, Macro],
-        (Kind::TypeParameter, _)
-        | (_, Class::Definition | Class::Module | Class::Import | Class::ImportedName) => {
-            &[Value, Type]
-        }
-        _ => &[Value],
-    }
 }

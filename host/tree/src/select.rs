@@ -162,7 +162,7 @@ impl Tree {
         for id in self.of_class(Class::Binding) {
             add(self.child(id, Field::Name), source(id, Field::Value));
         }
-        if self.language() == crate::Language::Python {
+        if self.grammar.assignment_declares() {
             for id in self.of_class(Class::Assignment) {
                 add(self.child(id, Field::Left), source(id, Field::Right));
             }

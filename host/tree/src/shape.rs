@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use crate::limits::{MAX_INLINE_SHAPE, MAX_ITEM_PATH};
-use crate::{Class, Field, Flags, Kind, Language, Node, NodeId, Tree};
+use crate::{Class, Field, Flags, Kind, Node, NodeId, Tree};
 
 impl Tree {
     /// Appends bytes that identify a subtree, and that Prettier, rustfmt and Black leave alone.
@@ -207,8 +207,10 @@ impl Writer<'_, '_> {
         };
         let flags = node.flags().0 & WRITTEN_FLAGS.0;
         let is_bare_function = omit == Omit::Body && class == Class::Function;
-        self.out.extend([OPEN, kind.0 as u8, class.0]);
-        self.number(if is_bare_function { 0 } else { flags });
+        let [low, high] = kind.0.to_le_bytes();
+        self.out.extend([OPEN, low, class.0]);
+        // Flags take 24 bits. A kind's high byte goes above them, where it is usually no byte at all.
+        self.number(u32::from(high) << 24 | if is_bare_function { 0 } else { flags });
         let value = tree.value(id).filter(|_| has_own_value(node)).unwrap_or_default();
         match self.names.get(value) {
             Some(&number) if class == Class::Identifier && !is_key => {
@@ -258,24 +260,15 @@ impl Writer<'_, '_> {
     /// Whether a formatter may add or remove the node while keeping its children.
     fn is_transparent(&self, id: NodeId, is_root: bool) -> bool {
         let (tree, node, parent) = (self.tree, self.tree.node(id), self.tree.parent_node(id));
-        let has_one_child = || id + 1 < node.end && tree.node(id + 1).end == node.end;
         let regrouped = || {
             !is_root && parent.kind() == node.kind() && tree.value(id) == tree.value(node.parent)
         };
         match node.kind() {
             Kind::LogicalExpression | Kind::SequenceExpression => regrouped(),
             Kind::TSUnionType | Kind::TSIntersectionType | Kind::OrPattern => {
-                has_one_child() || regrouped()
+                tree.has_one_child(id) || regrouped()
             }
-            Kind::ExpressionStatement => tree.language() == Language::Rust,
-            Kind::BlockStatement => {
-                tree.language() == Language::Rust
-                    && (matches!(parent.kind(), Kind::Closure | Kind::MatchArm)
-                        || parent.class() == Class::Block)
-                    && !node.has(WRITTEN_FLAGS)
-                    && has_one_child()
-            }
-            _ => false,
+            _ => tree.grammar.is_layout(tree, id),
         }
     }
 

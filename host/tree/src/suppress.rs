@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use memchr::memmem;
 
-use crate::{Class, Field, Kind, NodeId, Span, Tree};
+use crate::{Class, Field, Kind, Language, NodeId, Span, Tree};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suppression {
@@ -56,9 +56,8 @@ impl Tree {
         let source = self.source();
         if !self.is_parsed() {
             let before = source[..at].trim_end_matches([' ', '\t']);
-            let opener = ["<!--", "//", "/*", "#", "--", ";"]
-                .into_iter()
-                .find(|opener| before.ends_with(opener))?;
+            let mut openers = Language::Text.description().comments.openers();
+            let opener = openers.find(|opener| before.ends_with(opener))?;
             let start = before.trim_end_matches(|c| opener.contains(c)).len();
             // Prose that quotes a suppression is not one.
             let is_quoted = source[..start].ends_with(['`', '"', '\'']);
@@ -70,7 +69,10 @@ impl Tree {
         let comment =
             *comments.get(comments.partition_point(|comment| comment.end as usize <= at))?;
         let lead = source.get(comment.start as usize..at)?;
-        let before = lead.trim_end_matches([' ', '\t', '/', '*', '!', '#']);
+        let syntax = &self.language().description().comments;
+        let before = lead.trim_end_matches(|c| {
+            " \t/*!#".contains(c) || syntax.openers().any(|opener| opener.contains(c))
+        });
         // Other tools' directives share a line as in `# noqa  # lmp-allow`.
         let opens_again =
             [" #", " //"].iter().any(|opener| lead.trim_end_matches(' ').ends_with(opener));

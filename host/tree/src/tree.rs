@@ -4,7 +4,9 @@ use std::{fmt, iter, sync::OnceLock};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::builder::{Builder, Parts};
+use crate::builder::{Builder, Gap, Parts};
+use crate::grammar::Grammar;
+use crate::languages::grammar;
 use crate::lines::Lines;
 use crate::scopes::Scopes;
 use crate::select::Alias;
@@ -34,6 +36,7 @@ pub struct Node {
 pub struct Tree {
     path: String,
     language: Language,
+    pub(crate) grammar: &'static dyn Grammar,
     test: bool,
     source: String,
     pub(crate) parts: Parts,
@@ -132,6 +135,23 @@ impl Tree {
         self.parts.opaque_macros
     }
 
+    /// The code that was not read, in order.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.parts.gaps
+    }
+
+    /// Says what a partial reading left out, in a few words.
+    pub fn unread(&self) -> Option<String> {
+        let (first, others) = self.gaps().split_first()?;
+        let others =
+            if others.is_empty() { String::new() } else { format!(", and {} more", others.len()) };
+        Some(format!(
+            "read in part: line {}: {}{others}",
+            self.line(first.span.start),
+            first.reason
+        ))
+    }
+
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
         (id != 0).then(|| self.node(id).parent)
     }
@@ -180,6 +200,7 @@ impl Tree {
         Self {
             path: path.to_owned(),
             language,
+            grammar: grammar(language),
             test: test || parts.nodes[0].has(Flags::TEST),
             source,
             parts,
@@ -196,6 +217,11 @@ impl Tree {
         self.node(self.node(id).parent)
     }
 
+    pub(crate) fn has_one_child(&self, id: NodeId) -> bool {
+        let end = self.node(id).end;
+        id + 1 < end && self.node(id + 1).end == end
+    }
+
     /// The nodes of one class, in order.
     pub(crate) fn of_class(&self, class: Class) -> impl Iterator<Item = NodeId> + '_ {
         memchr::memchr_iter(class.0, &self.parts.classes).map(|id| id as NodeId)
@@ -203,8 +229,9 @@ impl Tree {
 
     /// The nodes of one kind, in order.
     pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = NodeId> + '_ {
-        let byte = u8::try_from(kind.0).into_iter();
-        byte.flat_map(|byte| memchr::memchr_iter(byte, &self.parts.kinds)).map(|id| id as NodeId)
+        let candidates =
+            memchr::memchr_iter(kind.0 as u8, &self.parts.kinds).map(|id| id as NodeId);
+        candidates.filter(move |&id| self.node(id).kind() == kind)
     }
 
     /// For every node, the nearest one in its ancestry that passes a test.

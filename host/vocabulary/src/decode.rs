@@ -3,7 +3,8 @@
 use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr, memchr_iter};
 
-use crate::Language;
+use crate::description::{Role, Stray};
+use crate::languages::Language;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
@@ -20,19 +21,14 @@ pub enum DecodeError {
 /// A mark decides the encoding, or else Python's `coding:` line. Bytes that are not UTF-8 become
 /// U+FFFD in JavaScript, as they do in Node, and in plain text; elsewhere they are an error.
 pub fn decode(bytes: &[u8], language: Language) -> Result<String, DecodeError> {
-    let text = if let Some((encoding, mark)) =
-        Encoding::for_bom(bytes).filter(|found| found.0 != UTF_8)
-    {
-        transcode(&bytes[mark..], encoding)?
-    } else if let Some(unmarked) = bytes.strip_prefix(b"\xef\xbb\xbf") {
-        from_utf8(unmarked, language)?
-    } else if let Some(label) = (language == Language::Python).then(|| coding(bytes)).flatten() {
-        from_python_codec(bytes, label)?
-    } else {
-        from_utf8(bytes, language)?
+    let (codec, mark) = Codec::of(bytes, language)?;
+    let text = match codec {
+        Codec::Utf8 => from_utf8(&bytes[mark..], language)?,
+        Codec::Latin1 => encoding_rs::mem::decode_latin1(bytes).into_owned(),
+        Codec::Other(encoding) => transcode(&bytes[mark..], encoding)?,
     };
     // A string in source code may hold a NUL; it must not hide the code around it.
-    let is_code = language.is_ecmascript() || matches!(language, Language::Rust | Language::Python);
+    let is_code = language.description().role == Role::Source;
     if !is_code && memchr(0, text.as_bytes()).is_some() {
         return Err(DecodeError::Binary);
     }
@@ -44,11 +40,31 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, DecodeError> {
     decode(bytes, Language::Toml)
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Codec {
+    Utf8,
+    Latin1,
+    Other(&'static Encoding),
+}
+
+impl Codec {
+    /// A file's encoding, and the length of its byte order mark.
+    pub fn of(bytes: &[u8], language: Language) -> Result<(Self, usize), DecodeError> {
+        if let Some((encoding, mark)) = Encoding::for_bom(bytes) {
+            return Ok((if encoding == UTF_8 { Self::Utf8 } else { Self::Other(encoding) }, mark));
+        }
+        match language.description().declares_coding.then(|| coding(bytes)).flatten() {
+            Some(label) => Ok((python_codec(label)?, 0)),
+            None => Ok((Self::Utf8, 0)),
+        }
+    }
+}
+
 fn from_utf8(bytes: &[u8], language: Language) -> Result<String, DecodeError> {
     match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
         Some(text) => Ok(text.into_owned()),
         None if memchr(0, bytes).is_some() => Err(DecodeError::Binary),
-        None if language.is_ecmascript() || language == Language::Text => {
+        None if language.description().stray_bytes == Stray::Replaced => {
             Ok(String::from_utf8_lossy(bytes).into_owned())
         }
         None => Err(DecodeError::Invalid {
@@ -85,18 +101,18 @@ fn coding(bytes: &[u8]) -> Option<&[u8]> {
     })
 }
 
-fn from_python_codec(bytes: &[u8], label: &[u8]) -> Result<String, DecodeError> {
+fn python_codec(label: &[u8]) -> Result<Codec, DecodeError> {
     let written = String::from_utf8_lossy(label);
     let name = written.to_ascii_lowercase().replace('_', "-");
     let label = match name.as_str() {
         name if name.starts_with("utf-8") || name == "utf8" => {
-            return from_utf8(bytes, Language::Python);
+            return Ok(Codec::Utf8);
         }
         // To the web's decoders this name means windows-1252.
         name if name.starts_with("latin-1")
             || matches!(name, "latin1" | "iso-8859-1" | "iso8859-1") =>
         {
-            return Ok(encoding_rs::mem::decode_latin1(bytes).into_owned());
+            return Ok(Codec::Latin1);
         }
         "latin-9" | "latin9" => "iso-8859-15",
         "latin-2" => "iso-8859-2",
@@ -109,7 +125,7 @@ fn from_python_codec(bytes: &[u8], label: &[u8]) -> Result<String, DecodeError> 
     };
     // Codecs such as UTF-7 can turn what looks like a comment into code, so none is guessed at.
     match Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible()) {
-        Some(encoding) => transcode(bytes, encoding),
+        Some(encoding) => Ok(Codec::Other(encoding)),
         None => Err(DecodeError::UnknownEncoding(written.into_owned())),
     }
 }
@@ -119,9 +135,5 @@ fn with_line_feeds(text: String, language: Language) -> String {
         return text;
     }
     let text = text.replace("\r\n", "\n");
-    match language {
-        // To these a lone carriage return does not end a line, nor a comment.
-        Language::Rust | Language::Toml => text,
-        _ => text.replace('\r', "\n"),
-    }
+    if language.description().carriage_return_ends_line { text.replace('\r', "\n") } else { text }
 }

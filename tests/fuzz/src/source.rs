@@ -87,7 +87,7 @@ fn load(input: &Input) -> Option<Tree> {
         match failure.error {
             ParseError::Syntax { span, .. } => assert!(failure.text.get(span.range()).is_some()),
             ParseError::Limit(Limit::ParserFailed(why)) => panic!("the parser failed: {why}"),
-            ParseError::Limit(_) => {}
+            ParseError::Limit(_) | ParseError::Unsupported(_) => {}
         }
         Tree::text_only(&input.name, class.language, failure.text, false)
     }))
@@ -126,7 +126,7 @@ fn check_tree(tree: &Tree) -> bool {
         && tree.language() != Language::Yaml
         && !tree.source().trim_end().ends_with('\\')
     {
-        let class = lmp_tree::FileClass { language: tree.language(), role: lmp_tree::Role::Source };
+        let class = lmp_tree::FileClass::of(tree.language());
         let longer = lmp_tree::parse(tree.path(), class, format!("{}\n\n", tree.source()), false);
         assert_eq!(
             longer.expect("a blank line is harmless").shape_hash(0, false),

@@ -1,8 +1,8 @@
 //! Classifying and decoding files, and places in them.
 
 use lmp_tree::{
-    Class, DecodeError, Language, ParseError, Position, Role, classify, classify_with, decode,
-    decode_text,
+    ByteMap, Class, DecodeError, Language, ParseError, Position, Role, classify, classify_with,
+    decode, decode_text,
 };
 
 use crate::{comments, nodes, parse, try_parse};
@@ -60,6 +60,25 @@ fn a_lone_carriage_return_ends_a_comment_only_where_the_language_says_so() {
     assert_eq!(calls("a.py", b"# note\reval(s)"), 1);
     assert_eq!(calls("a.js", b"// note\reval(s)"), 1);
     assert_eq!(calls("a.rs", b"// note\reval(s)"), 0);
+}
+
+#[test]
+fn a_span_maps_to_the_files_own_bytes() {
+    let utf16: Vec<u8> =
+        "\u{feff}'🦀'\r\nrun\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let table: [(&[u8], Language, &[u8]); 6] = [
+        (b"a\nrun\n", Language::Rust, b"run\n"),
+        (b"\xef\xbb\xbfa\r\n\r\nrun\r\nb", Language::Rust, b"run\r\n"),
+        (b"'\xe9\xf0\x9f'\rrun\rb", Language::JavaScript, b"run\r"),
+        (b"# coding: latin-1\n'\xe9\xe9'\nrun\n", Language::Python, b"run\n"),
+        (b"# coding: cp932\n'\x82\xa0'\r\nrun\n#", Language::Python, b"run\n"),
+        (&utf16, Language::Python, b"\0r\0u\0n\0\r\0\n"),
+    ];
+    for (bytes, language, written) in table {
+        let start = decode(bytes, language).unwrap().find("run\n").unwrap();
+        let range = ByteMap::new(bytes, language).unwrap().range(start..start + "run\n".len());
+        assert_eq!(&bytes[range], written, "{bytes:?}");
+    }
 }
 
 #[test]

@@ -5,7 +5,19 @@ pub(crate) mod toml;
 pub(crate) mod yaml;
 
 use crate::builder::{Builder, Parts};
-use crate::{Class, Span};
+use crate::grammar::Grammar;
+use crate::names::Names;
+use crate::{Class, ParseError, Span};
+
+pub(super) struct DataFormat(pub fn(&str, bool) -> Result<Parts, ParseError>);
+
+impl Names for DataFormat {}
+
+impl Grammar for DataFormat {
+    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        self.0(text, test)
+    }
+}
 
 type Data<'s> = Builder<'s, ()>;
 

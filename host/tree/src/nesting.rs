@@ -6,10 +6,6 @@
 //! or at a separator that no construct spans. Where a scan cannot be sure that it reads the text as
 //! the parser will, everything that follows is charged with nothing taken back.
 
-pub(crate) mod javascript;
-pub(crate) mod python;
-pub(crate) mod rust;
-
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::Limit;
@@ -51,42 +47,42 @@ impl StackSize {
 }
 
 /// The running charge of one scan, in units of [`STACK_UNIT`].
-struct Gauge<T> {
-    level: Level<T>,
-    outer: Vec<Level<T>>,
-    peak: usize,
-    tokens: usize,
-    is_sure: bool,
+pub(crate) struct Gauge<T> {
+    pub level: Level<T>,
+    pub outer: Vec<Level<T>>,
+    pub peak: usize,
+    pub tokens: usize,
+    pub is_sure: bool,
 }
 
 /// The text between two brackets. Its figures include those of the levels around it.
 #[derive(Clone, Copy, Default)]
-struct Level<T> {
-    units: usize,
+pub(crate) struct Level<T> {
+    pub units: usize,
     /// The charge when the current statement began.
-    base: usize,
+    pub base: usize,
     /// The charge that a comma goes back to.
-    floor: usize,
+    pub floor: usize,
     /// Something since the last comma may still be open after the next, as `lambda a, b:` is.
-    spans_comma: bool,
+    pub spans_comma: bool,
     /// Each `<` that may have opened a list of type arguments.
-    angles: usize,
-    language: T,
+    pub angles: usize,
+    pub language: T,
 }
 
 impl<T: Copy + Default> Gauge<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let outer = Vec::with_capacity(32);
         Self { level: Level::default(), outer, peak: 0, tokens: 0, is_sure: true }
     }
 
     #[inline]
-    fn charge(&mut self, units: usize) {
+    pub fn charge(&mut self, units: usize) {
         self.level.units += units;
     }
 
     #[inline]
-    fn open(&mut self, units: usize, language: T) -> Result<(), Limit> {
+    pub fn open(&mut self, units: usize, language: T) -> Result<(), Limit> {
         if self.outer.len() == MAX_BRACKET_DEPTH {
             return Err(Limit::BracketDepth);
         }
@@ -101,14 +97,14 @@ impl<T: Copy + Default> Gauge<T> {
 
     /// Returns what the closed level was opened with.
     #[inline]
-    fn close(&mut self) -> Option<T> {
+    pub fn close(&mut self) -> Option<T> {
         self.note_peak();
         let outer = self.outer.pop()?;
         Some(std::mem::replace(&mut self.level, outer).language)
     }
 
     #[inline]
-    fn comma(&mut self) {
+    pub fn comma(&mut self) {
         self.note_peak();
         let level = &mut self.level;
         if level.spans_comma || level.angles > 0 {
@@ -118,7 +114,7 @@ impl<T: Copy + Default> Gauge<T> {
     }
 
     #[inline]
-    fn end_statement(&mut self) {
+    pub fn end_statement(&mut self) {
         self.note_peak();
         let level = &mut self.level;
         (level.units, level.floor, level.spans_comma, level.angles) =
@@ -127,7 +123,7 @@ impl<T: Copy + Default> Gauge<T> {
 
     /// Charges all that is left of the text, whatever its strings and comments turn out to be.
     #[cold]
-    fn lose_track(&mut self, rest: &[u8], bracket: usize) {
+    pub fn lose_track(&mut self, rest: &[u8], bracket: usize) {
         if std::mem::take(&mut self.is_sure) {
             let mut units = 1;
             for pair in rest.windows(2) {
@@ -142,7 +138,7 @@ impl<T: Copy + Default> Gauge<T> {
         }
     }
 
-    fn finish(mut self, extra_units: usize, max_tokens: usize) -> Result<StackSize, Limit> {
+    pub fn finish(mut self, extra_units: usize, max_tokens: usize) -> Result<StackSize, Limit> {
         if self.tokens > max_tokens {
             return Err(Limit::Tokens(max_tokens));
         }
@@ -157,13 +153,13 @@ impl<T: Copy + Default> Gauge<T> {
     }
 
     #[inline]
-    fn note_peak(&mut self) {
+    pub fn note_peak(&mut self) {
         self.peak = self.peak.max(self.level.units);
     }
 }
 
 #[inline]
-fn is_word(byte: u8) -> bool {
+pub(crate) fn is_word(byte: u8) -> bool {
     const WORD: [bool; 256] = {
         let mut table = [false; 256];
         let mut byte = 0_u8;
@@ -178,7 +174,7 @@ fn is_word(byte: u8) -> bool {
 
 /// Where the run of bytes ends that starts at `at` and satisfies `test`.
 #[inline]
-fn skip(text: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
+pub(crate) fn skip(text: &[u8], mut at: usize, test: impl Fn(u8) -> bool) -> usize {
     while text.get(at).is_some_and(|&byte| test(byte)) {
         at += 1;
     }
@@ -190,7 +186,7 @@ const LANES: u64 = u64::from_le_bytes([1; 8]);
 
 /// Where the word ends that starts at `at`. Letters are read eight at a time.
 #[inline(always)]
-fn word_end(text: &[u8], mut at: usize) -> usize {
+pub(crate) fn word_end(text: &[u8], mut at: usize) -> usize {
     while let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) {
         let bytes = u64::from_le_bytes(chunk);
         // Each sum sets a byte's top bit if it has reached that letter, and carries no further.
@@ -206,25 +202,25 @@ fn word_end(text: &[u8], mut at: usize) -> usize {
 }
 
 #[inline(always)]
-fn indentation_end(text: &[u8], at: usize) -> usize {
+pub(crate) fn indentation_end(text: &[u8], at: usize) -> usize {
     let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) else { return at };
     let blank = if chunk[0] == b'\t' { b'\t' } else { b' ' };
     at + (u64::from_le_bytes(chunk) ^ (LANES * u64::from(blank))).trailing_zeros() as usize / 8
 }
 
 /// Passes on the end of a number, unless the number is too long.
-fn number_end(start: usize, end: usize) -> Result<usize, Limit> {
+pub(crate) fn number_end(start: usize, end: usize) -> Result<usize, Limit> {
     if end - start > MAX_NUMBER_DIGITS { Err(Limit::NumberLength) } else { Ok(end) }
 }
 
 /// Where the line ends that `at` is on.
-fn line_end(text: &[u8], at: usize) -> usize {
+pub(crate) fn line_end(text: &[u8], at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length)
 }
 
 /// The offset after the unescaped `quote` that ends a string, unless a `stop` comes first.
 #[inline]
-fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
+pub(crate) fn string_end(text: &[u8], mut at: usize, quote: u8, stop: u8) -> Option<usize> {
     loop {
         at += memchr::memchr3(quote, b'\\', stop, text.get(at..)?)?;
         match text[at] {

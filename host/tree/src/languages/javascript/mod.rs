@@ -4,7 +4,9 @@ mod declarations;
 mod expressions;
 mod jsx;
 mod modules;
+mod names;
 mod patterns;
+mod scan;
 mod statements;
 mod types;
 
@@ -16,25 +18,43 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 use crate::builder::{Builder, Parts};
+use crate::grammar::Grammar;
 use crate::limits::MAX_KEPT_ARENA;
-use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting, watchdog};
+use crate::{Field, Flags, Kind, NodeId, ParseError, Span, watchdog};
 use lmp_vocabulary::{extension, file_name};
 
-pub(crate) fn parse_javascript(path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
-    parse(text, with_module_kind(SourceType::jsx(), path), test)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum EcmaScript {
+    JavaScript,
+    TypeScript,
 }
 
-pub(crate) fn parse_typescript(path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+impl Grammar for EcmaScript {
+    fn parse(&self, path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        let dialect = match self {
+            Self::JavaScript => SourceType::jsx(),
+            Self::TypeScript => typescript_dialect(path),
+        };
+        parse(text, with_module_kind(dialect, path), test)
+    }
+
+    fn is_test_path(&self, path: &str) -> bool {
+        let stem = file_name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+        let marks = |part| matches!(part, "test" | "test-d" | "spec" | "e2e-spec" | "cy" | "bench");
+        stem == "test" || stem.split('.').skip(1).any(marks)
+    }
+}
+
+fn typescript_dialect(path: &str) -> SourceType {
     let name = file_name(path);
     // `styles.d.css.ts` is a declaration file too.
     let is_declaration =
         name.rsplit('.').skip(1).take(2).any(|part| part == "d") && !name.starts_with("d.");
-    let dialect = match &*extension(path) {
+    match &*extension(path) {
         "tsx" => SourceType::tsx(),
         _ if is_declaration => SourceType::d_ts(),
         _ => SourceType::ts(),
-    };
-    parse(text, with_module_kind(dialect, path), test)
+    }
 }
 
 #[derive(Default)]
@@ -57,7 +77,7 @@ fn with_module_kind(dialect: SourceType, path: &str) -> SourceType {
 }
 
 fn parse(text: &str, dialect: SourceType, test: bool) -> Result<Parts, ParseError> {
-    let measure = nesting::javascript::measure(text, dialect.is_typescript(), dialect.is_jsx())?;
+    let measure = scan::measure(text, dialect.is_typescript(), dialect.is_jsx())?;
     if measure.is_bounded {
         measure.stack.run(|| parse_here(text, dialect, test))
     } else {

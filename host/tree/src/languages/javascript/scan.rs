@@ -6,19 +6,19 @@
 
 use memchr::{memchr3, memmem};
 
-use super::{
-    Gauge, StackSize, indentation_end, is_word, line_end, number_end, skip, string_end, word_end,
-};
 use crate::Limit;
 use crate::limits::{MAX_REREAD_BASE, MAX_REREAD_RATIO, MAX_TOKENS};
+use crate::nesting::{
+    Gauge, StackSize, indentation_end, is_word, line_end, number_end, skip, string_end, word_end,
+};
 
-pub(crate) struct Measure {
+pub(super) struct Measure {
     pub stack: StackSize,
     /// The parser is sure to be quick. The stack is enough either way.
     pub is_bounded: bool,
 }
 
-pub(crate) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<Measure, Limit> {
+pub(super) fn measure(text: &str, typescript: bool, jsx: bool) -> Result<Measure, Limit> {
     let mut scan = Scan {
         text,
         typescript,

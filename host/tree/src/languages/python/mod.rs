@@ -1,18 +1,37 @@
 //! Python, parsed by ruff.
 
 mod expressions;
+mod names;
 mod patterns;
+mod scan;
 mod statements;
 
+use lmp_vocabulary::file_name;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Identifier, PySourceType};
 use ruff_text_size::{Ranged, TextRange};
 
 use crate::builder::{Builder, Parts};
-use crate::{Field, Flags, Kind, NodeId, ParseError, Span, nesting};
+use crate::grammar::Grammar;
+use crate::{Field, Flags, Kind, NodeId, ParseError, Span};
 
-pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
-    nesting::python::measure(text)?.run(|| {
+pub(super) struct Python;
+
+impl Grammar for Python {
+    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        parse(text, test)
+    }
+
+    fn is_test_path(&self, path: &str) -> bool {
+        let Some((stem, "py" | "pyi")) = file_name(path).rsplit_once('.') else { return false };
+        stem.starts_with("test_")
+            || stem == "conftest"
+            || matches!(stem.rsplit('_').next(), Some("test" | "tests"))
+    }
+}
+
+fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+    scan::measure(text)?.run(|| {
         let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
         if let Some(error) = parsed.errors().first() {
             return Err(ParseError::syntax(
@@ -22,7 +41,7 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
                 None,
             ));
         }
-        let mut py = Py::new(text, test, Python::default());
+        let mut py = Py::new(text, test, State::default());
         py.statements(parsed.suite());
         let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
         py.parts.comments = comments.map(|token| at(token.range())).collect();
@@ -31,7 +50,7 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Python {
+struct State {
     within: Within,
     /// Under `if TYPE_CHECKING`.
     is_type_only: bool,
@@ -49,7 +68,7 @@ enum Within {
     Function,
 }
 
-type Py<'s> = Builder<'s, Python>;
+type Py<'s> = Builder<'s, State>;
 
 #[inline]
 fn at(range: TextRange) -> Span {

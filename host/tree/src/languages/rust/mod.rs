@@ -6,25 +6,58 @@
 mod expressions;
 mod items;
 mod macros;
+pub(super) mod modules;
+mod names;
 mod patterns;
+mod scan;
 mod statements;
 mod types;
 
+use lmp_vocabulary::file_name;
 use proc_macro2::{Ident, LineColumn, TokenStream};
 use syn::Attribute;
 use syn::parse::{ParseStream, Parser};
 
 use crate::builder::{Builder, Parts, Value};
 use crate::characters::Characters;
-use crate::nesting::{self, StackSize};
-use crate::{Field, Flags, Kind, NodeId, ParseError, Span};
+use crate::grammar::Grammar;
+use crate::nesting::StackSize;
+use crate::{Class, Field, Flags, Kind, NodeId, ParseError, Span, Tree};
 
-pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
-    let (stack, comments) = nesting::rust::measure(text)?;
+pub(super) struct Rust;
+
+impl Grammar for Rust {
+    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        parse(text, test)
+    }
+
+    fn is_test_path(&self, path: &str) -> bool {
+        let name = file_name(path);
+        name == "tests.rs" || name.ends_with("_test.rs") || name.ends_with("_tests.rs")
+    }
+
+    /// rustfmt adds and removes final semicolons, and braces around an arm or a closure's body.
+    fn is_layout(&self, tree: &Tree, id: NodeId) -> bool {
+        let (node, parent) = (tree.node(id), tree.parent_node(id));
+        match node.kind() {
+            Kind::ExpressionStatement => true,
+            Kind::BlockStatement => {
+                (matches!(parent.kind(), Kind::Closure | Kind::MatchArm)
+                    || parent.class() == Class::Block)
+                    && !node.has(Flags::ASYNC | Flags::UNSAFE | Flags::CONSTANT)
+                    && tree.has_one_child(id)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+    let (stack, comments) = scan::measure(text)?;
     let code = without_comments(text, &comments)?;
     let parts = stack.run(|| {
         let state =
-            Rust { characters: Characters::new(&code), stack, macro_depth: 0, left_tokens: false };
+            State { characters: Characters::new(&code), stack, macro_depth: 0, left_tokens: false };
         let mut rs = Rs::new(text, test, state);
         let tokens: TokenStream = code.parse().map_err(|error: proc_macro2::LexError| {
             let message = "this bracket or quote is not matched, or is no part of Rust";
@@ -44,7 +77,7 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
     parts
 }
 
-struct Rust {
+struct State {
     characters: Characters,
     stack: StackSize,
     macro_depth: u32,
@@ -52,7 +85,7 @@ struct Rust {
     left_tokens: bool,
 }
 
-type Rs<'s> = Builder<'s, Rust>;
+type Rs<'s> = Builder<'s, State>;
 
 /// Spaces for comments keep every offset, and spare syn an attribute for each line of docs.
 fn without_comments(text: &str, comments: &[Span]) -> Result<String, ParseError> {

@@ -1,11 +1,11 @@
 //! The scan for Python. ruff grows its own stack as it descends, but not to check or drop what it
 //! built. It also parses on after an error, so anything irregular loses track.
 
-use super::{Gauge, StackSize, is_word, line_end, skip, string_end};
 use crate::Limit;
 use crate::limits::MAX_PYTHON_TOKENS;
+use crate::nesting::{Gauge, StackSize, is_word, line_end, skip, string_end};
 
-pub(crate) fn measure(source: &str) -> Result<StackSize, Limit> {
+pub(super) fn measure(source: &str) -> Result<StackSize, Limit> {
     let text = source.as_bytes();
     // Each level holds the bracket that closes it.
     let mut gauge = Gauge::<u8>::new();

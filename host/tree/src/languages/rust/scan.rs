@@ -2,12 +2,12 @@
 
 use memchr::{memchr, memchr2, memmem};
 
-use super::{Gauge, StackSize, is_word, number_end, skip, string_end};
 use crate::limits::MAX_RUST_TOKENS;
+use crate::nesting::{Gauge, StackSize, is_word, number_end, skip, string_end};
 use crate::{Limit, Span};
 
 /// Returns the stack needed and the comments, a shebang among them.
-pub(crate) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
+pub(super) fn measure(source: &str) -> Result<(StackSize, Vec<Span>), Limit> {
     let text = source.as_bytes();
     let mut gauge = Gauge::<()>::new();
     let mut comments = Vec::new();

@@ -1,0 +1,39 @@
+//! The languages that have a tree: one folder each, and one line here.
+
+mod data;
+mod javascript;
+mod python;
+mod rust;
+
+use lmp_vocabulary::Language;
+pub use rust::modules::{rust_parents, test_modules};
+
+use crate::builder::{Builder, Parts};
+use crate::error::ParseError;
+use crate::grammar::Grammar;
+use crate::names::Names;
+
+const GRAMMARS: &[(Language, &dyn Grammar)] = &[
+    (Language::JavaScript, &javascript::EcmaScript::JavaScript),
+    (Language::TypeScript, &javascript::EcmaScript::TypeScript),
+    (Language::Rust, &rust::Rust),
+    (Language::Python, &python::Python),
+    (Language::Json, &data::DataFormat(data::json::parse)),
+    (Language::Toml, &data::DataFormat(data::toml::parse)),
+    (Language::Yaml, &data::DataFormat(data::yaml::parse)),
+];
+
+/// A language with no line above is plain text.
+pub(crate) fn grammar(language: Language) -> &'static dyn Grammar {
+    GRAMMARS.iter().find(|entry| entry.0 == language).map_or(&PlainText, |entry| entry.1)
+}
+
+struct PlainText;
+
+impl Names for PlainText {}
+
+impl Grammar for PlainText {
+    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        Ok(Builder::root_only(text, test))
+    }
+}
