@@ -1,9 +1,12 @@
 //! The bundled rules and Minds, and the reference that is generated from them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 
+use lmp_mind::cases::{self, Case};
 use lmp_tests::{Project, repository};
+use lmp_vocabulary::{Language, classify_with};
 use serde_json::Value;
 
 const MINDS: [&str; 5] =
@@ -25,6 +28,8 @@ fn every_rule_explains_itself_and_states_its_limits() {
         for heading in ["## Why", "## What it finds", "## Fix", "## Limits"] {
             assert!(docs.lines().any(|line| line == heading), "{id} lacks `{heading}`");
         }
+        let examples = lmp_mind::examples(&cases(&id));
+        assert!(examples.contains("**breaks**") && examples.contains("**keeps**"), "{id}");
     }
 }
 
@@ -71,7 +76,7 @@ fn reference() -> String {
         MINDS.map(|mind| serde_json::from_str::<Value>(&bundled(mind, "mind.json")).unwrap());
     let mut page = format!(
         "# Rules\n\n\
-         <!-- Generated from each rule's README.md by tests/tests/catalogue.rs, with LMP_UPDATE_DOCS=1. -->\n\n\
+         <!-- Generated from each rule's README.md and cases by tests/tests/catalogue.rs, with LMP_UPDATE_DOCS=1. -->\n\n\
          The table shows each rule's severity in the [bundled Minds](bundled-minds.md), which may narrow it to\n\
          some languages or set its options. A [Mind of your own](minds.md) can use any of them. `lmp explain RULE`\n\
          prints a rule as your project has it.\n\n\
@@ -87,10 +92,57 @@ fn reference() -> String {
         writeln!(page, "| [`{id}`](#{}) | {} |", id.replace('.', ""), severities.join(" | "))
             .unwrap();
     }
+    page += &language_table();
     for (id, docs) in rules() {
-        write!(page, "\n## {id}\n\n{}", docs.replace("\n## ", "\n### ")).unwrap();
+        let (docs, examples) = (docs.replace("\n## ", "\n### "), lmp_mind::examples(&cases(&id)));
+        write!(page, "\n## {id}\n\n{docs}\n### Examples\n\n{examples}").unwrap();
     }
     page
+}
+
+fn language_table() -> String {
+    let rows: Vec<_> = rules().into_iter().map(|(id, _)| (languages(&id), id)).collect();
+    let all: BTreeSet<_> = rows.iter().flat_map(|(languages, _)| languages).copied().collect();
+    let mut table = format!(
+        "\n## Languages\n\n\
+         A mark says that one of the rule's cases has a finding in a file of that language. `javascript`\n\
+         includes TypeScript, and `text` is any file that rules read without a tree.\n\n\
+         | Rule | {} |\n|---|{}\n",
+        Vec::from_iter(all.iter().copied()).join(" | "),
+        ":-:|".repeat(all.len()),
+    );
+    for (languages, id) in &rows {
+        let marks = all.iter().map(|language| if languages.contains(language) { "✓" } else { "" });
+        let marks = marks.collect::<Vec<_>>().join(" | ");
+        writeln!(table, "| [`{id}`](#{}) | {marks} |", id.replace('.', "")).unwrap();
+    }
+    table
+}
+
+/// The languages in which the rule is shown to find something.
+fn languages(id: &str) -> BTreeSet<&'static str> {
+    let cases = cases(id);
+    let files = cases.iter().flat_map(|case| {
+        case.files.iter().filter(|file| case.expected.iter().any(|found| found.path == file.path))
+    });
+    let languages = files.map(|file| classify_with(&file.path, file.text.as_bytes()).language);
+    // One tree serves both, so most rules have cases in only one of them.
+    let merged =
+        |language| if language == Language::TypeScript { Language::JavaScript } else { language };
+    languages.map(|language| merged(language).name()).collect()
+}
+
+/// Those of `basic.case`, which are written to be read, come first.
+fn cases(id: &str) -> Vec<Case> {
+    let folder = repository().join("rules").join(id.replacen('.', "-", 1)).join("cases");
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "case"));
+    paths.sort_by_key(|path| (!path.ends_with("basic.case"), path.clone()));
+    paths
+        .iter()
+        .flat_map(|path| cases::parse(&fs::read_to_string(path).unwrap()).unwrap())
+        .collect()
 }
 
 /// Each rule's id and docs, in order.

@@ -142,6 +142,50 @@ fn a_run_is_stored_signed_and_says_whether_its_signer_is_trusted() {
 }
 
 #[test]
+fn verify_takes_this_machines_word_and_a_strangers_only_on_request() {
+    let (project, evidence) = failed();
+    let verify =
+        |run: &str, more: &[&str]| project.lmp(&[&["evidence", "verify", run], more].concat());
+    verify("latest", &[]).exits(0).says("this machine");
+
+    project.write("printed.json", evidence.to_string());
+    for run in [&forge(&project, &evidence, |_| ()), "printed.json"] {
+        let refused = verify(run, &["--json"]).exits(3).says("--any-signer").json();
+        assert_eq!((&refused["intact"], &refused["accepted"]), (&json!(true), &json!(false)));
+        verify(run, &["--any-signer"]).exits(0);
+    }
+    let altered = forge(&project, &evidence, |evidence| evidence["state"] = json!("pass"));
+    verify(&altered, &["--any-signer"]).exits(3).says("altered");
+
+    project.lmp(&["trust", "revoke", &project.beside("home/keys/attester.pub")]).exits(0);
+    project.commit("This machine was stolen");
+    verify("latest", &[]).exits(3).says("revoked");
+}
+
+#[test]
+fn the_latest_run_is_the_last_one_made_whatever_the_clock_said() {
+    let (project, _) = Project::adopted();
+    let passed = project.gate().exits(0).json();
+    let (_, rest) = passed["runId"].as_str().unwrap().split_once('-').unwrap();
+    let ahead = format!("{ARTIFACTS}/29990101T000000000000Z-{rest}.json");
+    fs::rename(project.path(artifact(&passed)), project.path(&ahead)).unwrap();
+
+    let show = |run| project.lmp(&["evidence", "show", run, "--json"]).exits(0).json();
+    let first = project.write("src/run.js", VIOLATION).gate().exits(1).json();
+    assert_eq!((show("latest"), show("previous")), (first.clone(), passed));
+    let second = project.gate().exits(1).json();
+    assert_eq!((show("latest"), show("previous")), (second, first));
+}
+
+#[test]
+fn export_makes_the_folder_that_it_is_given() {
+    let (project, evidence) = failed();
+    project.lmp(&["evidence", "export", "--out", "kept/runs/"]).exits(0);
+    let copy = format!("kept/runs/{}.json", evidence["runId"].as_str().unwrap());
+    assert_eq!(project.read(&copy), project.read(artifact(&evidence)));
+}
+
+#[test]
 fn evidence_edited_to_say_pass_fails_verify() {
     let (project, evidence) = failed();
     let mut envelope: Value = serde_json::from_str(&project.read(artifact(&evidence))).unwrap();
@@ -168,7 +212,7 @@ fn evidence_edited_and_signed_afresh_fails_replay() {
     replay(&forge(&project, &evidence, |_| ())).exits(0).says("confirmed");
 
     let forged = forge(&project, &evidence, acquit);
-    project.lmp(&["evidence", "verify", &forged]).exits(0).says("not a trusted attester");
+    project.lmp(&["evidence", "verify", &forged]).exits(3).says("not a trusted attester");
     replay(&forged).exits(1).says("recorded pass, now needs_revision").says("src/run.js");
 
     type Edit = fn(&mut Value);
@@ -214,7 +258,10 @@ fn evidence_from_other_semantics_is_named_as_such() {
     let other = forge(&project, &evidence, |evidence| {
         evidence["engine"] = json!({ "version": "99.0.0", "semantics": 99 });
     });
-    project.lmp(&["evidence", "verify", &other]).exits(0).says("other engine semantics");
+    project
+        .lmp(&["evidence", "verify", &other, "--any-signer"])
+        .exits(0)
+        .says("other engine semantics");
     let replay = project.lmp(&["evidence", "replay", &other]).exits(4).says("99.0.0");
     assert!(replay.stdout.contains("other engine semantics") && !replay.stdout.contains("differs"));
 
@@ -358,7 +405,7 @@ fn a_full_disk_is_an_error_and_spoils_nothing() {
     assert_eq!(stored(&project), before);
 
     let newer = project.mind_package("team", "2.0.0", "");
-    cramped(&["mind", "upgrade", "--from", &newer]).exits(2).says("cannot write");
+    cramped(&["mind", "upgrade", "--from", &newer]).exits(4).says("cannot write");
     assert_eq!(status(), clean);
 }
 

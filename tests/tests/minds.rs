@@ -314,3 +314,69 @@ fn removing_a_mind_leaves_the_others() {
     assert_eq!(project.evaluate(&[])["minds"][0]["signatureStatus"], "builtin");
     assert!(project.read(POLICY).contains("# \"errors.unwrap\""), "its comments stay");
 }
+
+#[test]
+fn a_persons_file_in_a_vendored_mind_is_never_deleted() {
+    let project = Project::empty();
+    project.adopt();
+    let newer = project.mind_package("team", "1.1.0", "");
+    for file in ["NOTES.md", "fixtures/mine.case"] {
+        let path = format!(".lending-mind/mind/{file}");
+        let before = contents(project.write(&path, "mine").root());
+        for command in [&["upgrade", "--from", &newer][..], &["remove", "team"]] {
+            project.lmp(&[&["mind"], command].concat()).exits(2).says(file);
+        }
+        assert!(contents(project.root()) == before);
+        project.remove(&path);
+    }
+    project.write(".lending-mind/mind/.DS_Store", "");
+    project.lmp(&["mind", "upgrade", "--from", &newer]).exits(0);
+}
+
+#[test]
+fn an_upgrade_comes_from_a_car_file_too() {
+    let project = Project::empty();
+    project.adopt();
+    let (newer, car) = (project.mind_package("team", "1.1.0", ""), project.beside("team.car"));
+    project.lmp(&["mind", "sign", &newer]).exits(0);
+    project.lmp(&["mind", "export", &newer, "--out", &car]).exits(0);
+    let bytes = std::fs::read(&car).unwrap();
+    project.write("cut.car", &bytes[..bytes.len() / 2]);
+    project.lmp(&["mind", "upgrade", "--from", "cut.car"]).exits(3);
+    project.lmp(&["mind", "upgrade", "--from", &car]).exits(0).says("Upgraded to team 1.1.0");
+}
+
+#[test]
+fn a_build_says_when_a_section_replaces_an_inherited_one() {
+    let project = Project::empty();
+    let extends = format!("extends = ['{}']", project.mind_source("parent", "1.0.0", ""));
+    project.write("team/guidance.md", "## Other\n\nBe brief.\n");
+    assert_eq!(build(&project, &extends).exits(0).stderr, "");
+
+    project.write("team/guidance.md", "## Other\n\nBe brief.\n\n## Fixed code\n\nPin versions.\n");
+    build(&project, &extends)
+        .exits(0)
+        .says("guidance.md:5:1: the section `fixed-code` replaces the one inherited from `parent`")
+        .says("guidance of security.eval");
+}
+
+#[test]
+fn an_upgrades_diff_shows_what_changes_for_the_project() {
+    let project = Project::empty();
+    let shared = "[rules.'density.parameters']\n";
+    let first = project.mind_package("team", "1.0.0", &format!("{shared}[rules.'hygiene.var']\n"));
+    let other = project.mind_package("other", "1.0.0", shared);
+    project.lmp(&["init", "--mind", &first, "--mind", &other]).exits(0);
+    project.edit(POLICY, "[rules]", "[rules]\n'density.*' = 'required'");
+
+    let newer = project.mind_package("team", "2.0.0", "[rules.'density.nesting']\n");
+    let upgrade = project
+        .lmp(&["mind", "upgrade", "--from", &newer])
+        .exits(0)
+        .says("removed rule hygiene.var")
+        .says("changed rule density.parameters\n    brought by: team, other -> other\n")
+        .says("in effect: still required, under the policy and other")
+        .says("added rule density.nesting")
+        .says("in effect: required, under the policy and team");
+    assert!(!upgrade.stdout.contains("removed rule density"), "{upgrade:?}");
+}

@@ -123,7 +123,7 @@ fn the_workflow_gates_a_pull_request_and_leaves_signed_evidence() {
     let attester = fs::read_to_string(project.outside("ci.pub")).unwrap();
     let attester = attester.split_whitespace().nth(1).unwrap();
     project
-        .lmp(&["evidence", "verify", "--json", evidence.to_str().unwrap()])
+        .lmp(&["evidence", "verify", "--any-signer", "--json", evidence.to_str().unwrap()])
         .exits(0)
         .says(attester);
     project.lmp(&["evidence", "replay", evidence.to_str().unwrap()]).exits(0);

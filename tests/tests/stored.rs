@@ -60,7 +60,7 @@ fn evidence_verifies_and_loses_no_field() {
     }
     let (project, signed) = (project(), stored("signed.json"));
     project.lmp(&["evidence", "verify", &signed, "--require-trusted"]).exits(0);
-    project.lmp(&["evidence", "verify", &stored("printed.json")]).exits(0);
+    project.lmp(&["evidence", "verify", &stored("printed.json"), "--any-signer"]).exits(0);
     let shown = project.lmp(&["evidence", "show", &signed, "--format", "json"]).exits(0).json();
     assert!(is_within(&json("printed.json"), &shown), "{shown:#}");
 }

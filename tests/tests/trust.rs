@@ -304,7 +304,9 @@ fn ci_supplies_keys_through_the_environment() {
         with("LMP_PUBLISHER_KEY", value, &["mind", "sign", &package]).exits(0).says(&key.public);
     }
     with("LMP_ATTESTER_KEY", &text, &["evaluate"]).exits(0);
-    project.lmp(&["evidence", "verify", "latest", "--json"]).exits(0).says(&key.public);
+    let verify = ["evidence", "verify", "latest", "--json"];
+    with("LMP_ATTESTER_KEY", &text, &verify).exits(0).says(&key.public);
+    project.lmp(&verify).exits(3);
     assert!(!project.home().join("keys").exists());
 
     let cut = &text[..text.len() / 2];

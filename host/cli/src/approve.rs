@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use lmp_engine::{Keep, Pending, Request, Settings};
-use lmp_evidence::ScopeKind;
-use lmp_policy::{APPROVALS_FOLDER, Approval, FOLDER, Subject};
+use lmp_evidence::{Evidence, ScopeKind};
+use lmp_policy::{Approval, Subject};
 use lmp_trust::Role;
 use serde_json::json;
 
@@ -63,11 +63,27 @@ pub fn run(args: Args) -> Result<Exit> {
         let edit = pending.iter().find(|item| matches!(item.subject, Subject::Policy { .. }));
         vec![edit.with_context(|| format!("no edit of the policy awaits approval in {scope}; if it is committed, name the base with --base"))?]
     } else if !args.fingerprints.is_empty() {
-        args.fingerprints.iter().map(|name| find(&pending, name, scope)).collect::<Result<_>>()?
+        let mut chosen = Vec::new();
+        for name in &args.fingerprints {
+            match find(&pending, name, scope) {
+                // An earlier try of this command may have got so far.
+                Err(_) if is_approved(&evidence, &pending, name) => {
+                    output::log(format_args!("note: {name} is approved already"));
+                }
+                item => chosen.push(item?),
+            }
+        }
+        if chosen.is_empty() && args.json {
+            output::json(&json!({ "approvals": [] }))?;
+        }
+        chosen
     } else {
         list(&pending, scope, args.json)?;
         let interactive =
             !args.json && !pending.is_empty() && stdin().is_terminal() && stderr().is_terminal();
+        if !interactive && args.reason.is_some() {
+            bail!("nothing was signed: {}", what_to_pass(&pending, args.base.as_deref(), scope));
+        }
         if interactive { choose(&pending)? } else { Vec::new() }
     };
     if chosen.is_empty() {
@@ -95,14 +111,7 @@ pub fn run(args: Args) -> Result<Exit> {
     for item in chosen {
         if !signed.iter().any(|(_, earlier)| earlier.subject == item.subject) {
             let approval = Approval::sign(item.subject.clone(), &reason, &key)?;
-            let file = format!("{FOLDER}/{APPROVALS_FOLDER}/{}", approval.file_name());
-            let path = request.workspace.join(&file);
-            ensure!(
-                !path.ancestors().take(3).any(|part| part.is_symlink()),
-                "{file} lies behind a symbolic link; remove the link"
-            );
-            lmp_trust::write_atomically(&path, &approval.to_bytes())?;
-            signed.push((file, item));
+            signed.push((approval.save(&request.workspace)?, item));
         }
     }
     if args.json {
@@ -121,16 +130,12 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn find<'a>(pending: &'a [Pending], name: &str, scope: &str) -> Result<&'a Pending> {
-    let (prefix, wanted) =
-        name.split_once('@').map_or((name, None), |(prefix, path)| (prefix, Some(path)));
     ensure!(
-        prefix.len() >= SHORTEST_PREFIX,
+        name.find('@').unwrap_or(name.len()) >= SHORTEST_PREFIX,
         "{name:?} is too short; give at least {SHORTEST_PREFIX} digits of the fingerprint"
     );
     let named = pending.iter().filter_map(|item| match &item.subject {
-        Subject::Finding { fingerprint, path, .. }
-            if fingerprint.starts_with(prefix) && wanted.is_none_or(|wanted| wanted == path) =>
-        {
+        Subject::Finding { fingerprint, path, .. } if names(name, fingerprint, path) => {
             Some((item, format!("{fingerprint}@{path}")))
         }
         _ => None,
@@ -146,6 +151,49 @@ fn find<'a>(pending: &'a [Pending], name: &str, scope: &str) -> Result<&'a Pendi
             bail!("{name} names findings in several places; choose among {}", names.join(", "))
         }
     }
+}
+
+/// Whether `FINGERPRINT[@PATH]` stands for this finding.
+fn names(name: &str, fingerprint: &str, path: &str) -> bool {
+    let (prefix, wanted) = name.split_once('@').unwrap_or((name, path));
+    prefix.len() >= SHORTEST_PREFIX && fingerprint.starts_with(prefix) && wanted == path
+}
+
+fn is_approved(evidence: &Evidence, pending: &[Pending], name: &str) -> bool {
+    let mut approved = (evidence.approvals.iter())
+        .filter_map(|used| used.fingerprint.as_deref().zip(used.path.as_deref()));
+    approved.any(|(fingerprint, path)| names(name, fingerprint, path))
+        && !findings(pending).any(|(fingerprint, path)| names(name, fingerprint, path))
+}
+
+/// The fingerprint and path of each.
+fn findings(pending: &[Pending]) -> impl Iterator<Item = (&str, &str)> {
+    pending.iter().filter_map(|item| match &item.subject {
+        Subject::Finding { fingerprint, path, .. } => Some((fingerprint.as_str(), path.as_str())),
+        Subject::Policy { .. } => None,
+    })
+}
+
+/// For a caller that cannot be asked to choose: a command that signs the first thing pending.
+fn what_to_pass(pending: &[Pending], base: Option<&str>, scope: &str) -> String {
+    let first = match pending.first().map(|item| &item.subject) {
+        None => return format!("nothing awaits approval in {scope}; --base names another base"),
+        Some(Subject::Policy { .. }) => "--policy".to_owned(),
+        Some(Subject::Finding { fingerprint, path, .. }) => {
+            match findings(pending).filter(|(other, _)| other == fingerprint).count() {
+                1 => fingerprint.clone(),
+                _ => shell_word(&format!("{fingerprint}@{path}")),
+            }
+        }
+    };
+    let base = base.map(|base| format!(" --base {}", shell_word(base))).unwrap_or_default();
+    format!("name what to approve, as in: lmp approve {first}{base} --reason TEXT")
+}
+
+fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "@/._-".contains(c));
+    let text = lmp_report::plain(text);
+    if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
 fn list(pending: &[Pending], scope: &str, json: bool) -> Result<()> {

@@ -1,8 +1,10 @@
 //! Exit codes, and how an error becomes one.
 
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use lmp_evidence::State;
+use lmp_policy::InstallError;
 
 pub const HELP: &str = "Exit codes: 0 pass, 1 needs revision, 2 no evaluation (bad flags, path or \
                         policy), 3 blocked, 4 evaluation error.";
@@ -27,7 +29,7 @@ impl Exit {
     }
 
     pub fn report(error: &anyhow::Error) -> Self {
-        crate::output::log(format_args!("error: {error:#}"));
+        crate::output::log(format_args!("error: {}", describe(error)));
         if let Some(lmp_engine::Error::Refused(problem)) = error.downcast_ref() {
             problem.cure.iter().for_each(|cure| crate::output::log(format_args!("help: {cure}")));
             return if problem.kind.state() == State::Blocked {
@@ -36,8 +38,35 @@ impl Exit {
                 Self::ERROR
             };
         }
-        error.downcast_ref::<Coded>().map_or(Self::USAGE, |coded| coded.exit)
+        if let Some(coded) = error.downcast_ref::<Coded>() {
+            return coded.exit;
+        }
+        match error.downcast_ref() {
+            Some(lmp_author::Error::Failed(_)) => Self::FAILED,
+            Some(lmp_author::Error::Refused(_)) => Self::BLOCKED,
+            _ if error.downcast_ref().is_some_and(InstallError::is_refusal) => Self::BLOCKED,
+            _ if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_out_of_room) => {
+                Self::ERROR
+            }
+            _ => Self::USAGE,
+        }
     }
+}
+
+/// The system's word, not one of our own limits on input.
+fn is_out_of_room(error: &io::Error) -> bool {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => true,
+        kind => kind == ErrorKind::FileTooLarge && error.raw_os_error().is_some(),
+    }
+}
+
+/// An error and its causes, without those that it quotes already.
+fn describe(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(ToString::to_string);
+    causes.fold(error.to_string(), |text, cause| {
+        if text.ends_with(&cause) { text } else { format!("{text}: {cause}") }
+    })
 }
 
 impl From<Exit> for ExitCode {
@@ -47,7 +76,7 @@ impl From<Exit> for ExitCode {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{cause:#}")]
+#[error("{}", describe(.cause))]
 struct Coded {
     exit: Exit,
     cause: anyhow::Error,

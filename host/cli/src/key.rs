@@ -60,6 +60,11 @@ pub fn run(Args { command, json }: Args) -> Result<Exit> {
 /// A publisher's is made if absent; an approver's is the first that `trust` accepts.
 pub fn signing_key(role: Role, file: Option<&Path>, trust: Option<&Trust>) -> Result<SigningKey> {
     let stored = match file {
+        // The argument is not repeated: what is no file may be a secret, in a form not known to us.
+        Some(file) if file.symlink_metadata().is_err() => bail!(
+            "--key names no file; give the path of a private key, or put its text in {}",
+            role.variable()
+        ),
         Some(file) => read(file)?,
         None => match StoredKey::from_env(role)? {
             Some(key) => key,
@@ -74,6 +79,25 @@ pub fn signing_key(role: Role, file: Option<&Path>, trust: Option<&Trust>) -> Re
         passphrase => passphrase,
     };
     Ok(stored.unlock(passphrase.as_deref())?)
+}
+
+/// The key that signs Minds.
+pub fn publisher(file: Option<&Path>) -> Result<SigningKey> {
+    signing_key(Role::Publisher, file, None)
+}
+
+/// A public key as the command line gives it, and its comment.
+pub fn parse_public(argument: &str) -> Result<(PublicKey, Option<String>)> {
+    let path = Path::new(argument);
+    if path.exists() {
+        return keys::read_public_key(path).with_context(|| format!("in {argument}"));
+    }
+    if path.extension().is_some_and(|extension| extension == "pub") && !argument.contains(' ') {
+        bail!("{argument} does not exist; check the path, or make a key with `lmp key generate`");
+    }
+    // The argument is not repeated: it may be a private key, pasted by mistake.
+    keys::parse_public_key(argument)
+        .context("the key is neither a file that exists nor a usable key")
 }
 
 pub fn home() -> Result<Home> {

@@ -15,10 +15,10 @@ mod key;
 mod mcp;
 mod mind;
 mod output;
+mod policy;
 mod progress;
 mod project;
 mod rule;
-mod scaffold;
 mod tree;
 mod trust;
 
@@ -74,6 +74,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    if let Err(error) = lmp_trust::keys::refuse_key_text(std::env::args_os()) {
+        return Exit::report(&error.into()).into();
+    }
     let outcome = match Cli::parse().command {
         Command::Evaluate(args) => evaluate::run(args),
         Command::Instructions(args) => guidance::instructions(args),

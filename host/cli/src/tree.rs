@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         output::json(&Document::of(&tree))?;
     } else {
-        output::with_stdout(|out| write!(out, "{}", tree.outline(true)))?;
+        output::text(tree.outline(true))?;
     }
     Ok(Exit::PASS)
 }

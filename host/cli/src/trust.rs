@@ -1,21 +1,18 @@
 //! `lmp trust`: the keys of the project's policy or, where there is none, of the user's store.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use lmp_mind::{Package, SIGNATURE_FILE};
-use lmp_policy::{PinnedMind, PolicyFile};
-use lmp_trust::{ANY_MIND, Home, PublicKey, RevokedKey, Role, Trust, TrustedKey, keys};
+use anyhow::{Context, Result, bail};
+use lmp_policy::{Editor, Grant, PolicyError, PolicyFile};
+use lmp_report::plain;
+use lmp_trust::{Home, RevokedKey, Role, TrustedKey};
 use serde_json::{Value, json};
 
 use crate::exit::Exit;
+use crate::policy::NEEDS_APPROVAL;
 use crate::project::WorkspaceArg;
 use crate::{key, output};
-
-/// What follows any edit of a project's policy.
-pub const NEEDS_APPROVAL: &str = "Where the base has a policy already, this edit needs approval: lmp approve --policy --reason TEXT";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -90,66 +87,30 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::PASS)
 }
 
-/// The keys that count in a project with this policy, or with none.
-pub fn in_force(policy: Option<&PolicyFile>) -> Result<Trust> {
-    Ok(match (policy, Home::locate()) {
-        (Some(file), _) => file.policy().trust().clone(),
-        (None, Some(home)) => lmp_policy::user_trust(&home)?,
-        (None, None) => Trust::default(),
-    })
-}
-
-/// A public key as the command line gives it, and its comment.
-pub fn parse_key(argument: &str) -> Result<(PublicKey, Option<String>)> {
-    let path = Path::new(argument);
-    if path.exists() {
-        return keys::read_public_key(path).with_context(|| format!("in {argument}"));
-    }
-    if path.extension().is_some_and(|extension| extension == "pub") && !argument.contains(' ') {
-        bail!("{argument} does not exist; check the path, or make a key with `lmp key generate`");
-    }
-    // The argument is not repeated: it may be a private key, pasted by mistake.
-    keys::parse_public_key(argument)
-        .context("the key is neither a file that exists nor a usable key")
-}
-
 impl Store {
-    /// The file, and whether it is a project's.
-    fn open(&self) -> Result<(PolicyFile, bool)> {
-        let policy = if self.user { None } else { PolicyFile::open(&self.workspace.root()?)? };
+    /// The project's policy, else the user's store, and whether it is the former.
+    fn open<T>(
+        &self,
+        project: impl FnOnce(&Path) -> Result<Option<T>, PolicyError>,
+        user: impl FnOnce(&Home) -> Result<T, PolicyError>,
+    ) -> Result<(T, bool)> {
+        let policy = if self.user { None } else { project(&self.workspace.root()?)? };
         match (policy, &self.workspace.workspace) {
             (Some(policy), _) => Ok((policy, true)),
             (None, Some(folder)) => {
                 bail!("{} has no policy; run `lmp init` there, or pass --user", folder.display())
             }
-            (None, None) => Ok((PolicyFile::open_trust_store(&key::home()?)?, false)),
+            (None, None) => Ok((user(&key::home()?)?, false)),
         }
     }
 }
 
 fn add(AddArgs { words, roles, minds, name, store }: AddArgs) -> Result<()> {
-    let (key, comment) = parse_key(&words.join(" "))?;
-    let (mut file, is_project) = store.open()?;
-    let (roles, mut minds) = (BTreeSet::from_iter(roles), BTreeSet::from_iter(minds));
-    ensure!(
-        minds.is_empty() || roles.contains(&Role::Publisher),
-        "--mind goes with --role publisher"
-    );
-    for mind in minds.iter().filter(|mind| *mind != ANY_MIND) {
-        lmp_mind::check_name(mind).map_err(|why| anyhow!("--mind: {why}"))?;
-    }
-    if roles.contains(&Role::Publisher) && minds.is_empty() {
-        minds.insert(ANY_MIND.to_owned());
-    }
-    ensure!(
-        !(roles.contains(&Role::Approver) && signs_evidence_here(key)),
-        "this key signs every run's evidence unasked, so it cannot be an approver's; make one with \
-         `lmp key generate --role approver --passphrase`"
-    );
-    let is_named = file.policy().trust().get(&key).is_some_and(|entry| entry.name.is_some());
-    let comment = comment.filter(|comment| !is_named && !comment.starts_with("lmp "));
-    file.grant(&TrustedKey { key, name: name.or(comment), roles, minds })?;
-    let changed = file.save()?;
+    let (key, comment) = key::parse_public(&words.join(" "))?;
+    let (mut file, is_project) = store.open(Editor::project, Editor::user_store)?;
+    let (roles, minds) = (roles.into_iter().collect(), minds.into_iter().collect());
+    let changed =
+        file.trust(Grant { key, roles, minds, name, comment }, Home::locate().as_ref())?;
 
     let entry = file.policy().trust().get(&key).context("the key was not recorded")?;
     if store.json {
@@ -170,36 +131,28 @@ fn add(AddArgs { words, roles, minds, name, store }: AddArgs) -> Result<()> {
     Ok(())
 }
 
-fn signs_evidence_here(key: PublicKey) -> bool {
-    let own =
-        Home::locate().and_then(|home| keys::read_public_key(&home.key_path(Role::Attester)).ok());
-    own.is_some_and(|(own, _)| own == key)
-}
-
 fn revoke(args: RevokeArgs) -> Result<()> {
-    let (mut file, is_project) = args.store.open()?;
-    let before = file.policy().trust().clone();
-    let key = find_key(&before, &args.words.join(" "))?;
-    let name = before.get(&key).and_then(|entry| entry.name.clone());
-    file.revoke(&RevokedKey { key, name, reason: args.reason })?;
-
-    let orphans = orphans(&file, &before)?;
-    let names: Vec<_> = orphans.iter().map(|(mind, _)| mind.name.clone()).collect();
-    if args.resign && !orphans.is_empty() {
-        let signer = key::signing_key(Role::Publisher, args.key.as_deref(), None)?;
-        for (mind, mut package) in orphans {
-            file.grant(&TrustedKey::publisher(signer.public_key(), &mind.name))
-                .context("give another key with --key")?;
-            // Beside the old signature, so that the Mind is sound under the old policy and the new.
-            package.add_signature(&signer);
-            let signature = package.files().get(SIGNATURE_FILE).unwrap_or_default();
-            lmp_trust::write_atomically(
-                &file.folder().join(&mind.folder).join(SIGNATURE_FILE),
-                signature,
-            )?;
+    let (mut file, is_project) = args.store.open(Editor::project, Editor::user_store)?;
+    let (before, label) = (file.policy().trust().clone(), args.words.join(" "));
+    let key = match lmp_policy::find_key(&before, &label)? {
+        Some(key) => key,
+        None => {
+            let unlisted = key::parse_public(&label);
+            unlisted.context("no key of `lmp trust list` has this name or fingerprint")?.0
         }
+    };
+    let revocation = file.plan_revocation(key, args.reason)?;
+    let names = revocation.orphans();
+    for mind in revocation.damaged.iter().filter(|_| args.resign) {
+        output::log(format_args!(
+            "warning: {mind} is damaged, so it is not signed; restore it, and run this command again"
+        ));
     }
-    let changed = file.save()?;
+    let successor = (args.resign && !names.is_empty()).then(|| key::publisher(args.key.as_deref()));
+    let changed = match file.revoke(revocation, successor.transpose()?.as_ref()) {
+        Err(error @ PolicyError::Revoked(_)) => bail!("give another key with --key: {error}"),
+        changed => changed?,
+    };
 
     let (resigned, unsigned) = if args.resign { (names, Vec::new()) } else { (Vec::new(), names) };
     if !unsigned.is_empty() {
@@ -235,45 +188,8 @@ fn revoke(args: RevokeArgs) -> Result<()> {
     Ok(())
 }
 
-fn find_key(trust: &Trust, argument: &str) -> Result<PublicKey> {
-    let known = trust
-        .keys()
-        .map(|entry| (entry.key, &entry.name))
-        .chain(trust.revoked().iter().map(|entry| (entry.key, &entry.name)));
-    let named = known
-        .filter(|(key, name)| key.fingerprint() == argument || name.as_deref() == Some(argument));
-    let (revoked, trusted): (Vec<_>, Vec<_>) =
-        named.map(|(key, _)| key).partition(|key| trust.is_revoked(key));
-    match (trusted.as_slice(), revoked.as_slice()) {
-        ([key], _) | ([], [key]) => Ok(*key),
-        ([], []) => Ok(parse_key(argument)
-            .context("no key of `lmp trust list` has this name or fingerprint")?
-            .0),
-        _ => {
-            bail!("several keys are named {argument:?}; give the fingerprint from `lmp trust list`")
-        }
-    }
-}
-
-/// The vendored Minds that are the pinned ones and intact, but have lost their last trusted signer.
-fn orphans(file: &PolicyFile, before: &Trust) -> Result<Vec<(PinnedMind, Package)>> {
-    let mut orphans = Vec::new();
-    for mind in file.policy().minds() {
-        let Ok(package) = Package::open(file.vendored(mind)?) else { continue };
-        let was_vouched_for =
-            package.signers().iter().any(|key| before.get(key).is_some() || before.is_revoked(key));
-        if package.digest() == mind.digest
-            && was_vouched_for
-            && package.trusted_signer(file.policy().trust()).is_err()
-        {
-            orphans.push((mind.clone(), package));
-        }
-    }
-    Ok(orphans)
-}
-
 fn list(store: &Store) -> Result<()> {
-    let (file, _) = store.open()?;
+    let (file, _) = store.open(PolicyFile::open, PolicyFile::open_trust_store)?;
     let (path, trust) = (file.path().display().to_string(), file.policy().trust());
     if store.json {
         let keys: Vec<_> = trust.keys().map(key_json).collect();
@@ -286,7 +202,7 @@ fn list(store: &Store) -> Result<()> {
     for RevokedKey { key, name, reason } in trust.revoked() {
         let notes: Vec<_> =
             ["revoked"].into_iter().chain(name.as_deref()).chain(reason.as_deref()).collect();
-        writeln!(text, "  {}: {}", key.fingerprint(), notes.join("; "))?;
+        writeln!(text, "  {}: {}", key.fingerprint(), plain(&notes.join("; ")))?;
     }
     if trust.keys().next().is_none() {
         text += "  None is trusted. Add one with `lmp trust add KEY --role ROLE`.";

@@ -1,11 +1,11 @@
 //! The stored form of a run: an in-toto Statement in a DSSE envelope.
 
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use lmp_trust::dsse::{self, DsseError, Envelope};
-use lmp_trust::{PublicKey, SigningKey};
+use lmp_trust::{PublicKey, Role, SigningKey, Trust};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -23,6 +23,15 @@ pub struct Artifact {
     pub evidence: Evidence,
     /// None if it is unsigned.
     pub signers: Vec<PublicKey>,
+}
+
+/// Whose signature a record carries, from the one that counts for most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Signer {
+    Attester,
+    ThisMachine,
+    Revoked,
+    Unknown,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,34 +66,22 @@ struct Versioned {
 
 impl Artifact {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, ArtifactError> {
-        let path = path.as_ref();
-        let read = || {
-            let metadata = fs::metadata(path)?;
-            if !metadata.is_file() || metadata.len() > MAX_BYTES {
-                return Err(io::Error::other(format!(
-                    "it is not a file of at most {} MiB",
-                    MAX_BYTES >> 20
-                )));
-            }
-            let mut bytes = Vec::with_capacity(metadata.len() as usize);
-            fs::File::open(path)?.take(MAX_BYTES).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        };
-        Self::parse(
-            &read().map_err(|cause| ArtifactError::Unreadable { path: path.into(), cause })?,
-        )
+        Self::parse(read_file(path.as_ref())?)
     }
 
     /// Reads an envelope, or the bare document that `--json` prints, which nobody has signed.
-    pub fn parse(bytes: &[u8]) -> Result<Self, ArtifactError> {
-        let malformed = |error: &dyn std::error::Error| ArtifactError::Malformed(error.to_string());
-        let artifact = match Envelope::parse(bytes) {
-            Ok(envelope) => Self::open(&envelope)?,
+    pub fn parse(bytes: impl AsRef<[u8]>) -> Result<Self, ArtifactError> {
+        let artifact = match Envelope::parse(bytes.as_ref()) {
+            Ok(envelope) => {
+                // A large run's would be tens of megabytes beside the findings that are built next.
+                drop(bytes);
+                Self::open(&envelope)?
+            }
             Err(error) => {
                 // A shell may have saved it with a byte order mark, or as UTF-16.
-                let text = lmp_vocabulary::decode_text(bytes).map_err(|error| malformed(&error))?;
-                serde_json::from_str::<Versioned>(&text).map_err(|_| malformed(&error))?.check()?;
-                let evidence = serde_json::from_str(&text).map_err(|error| malformed(&error))?;
+                let text = lmp_vocabulary::decode_text(bytes.as_ref()).map_err(malformed)?;
+                serde_json::from_str::<Versioned>(&text).map_err(|_| malformed(error))?.check()?;
+                let evidence = serde_json::from_str(&text).map_err(malformed)?;
                 Self { evidence, signers: Vec::new() }
             }
         };
@@ -99,6 +96,17 @@ impl Artifact {
             Some((field, _)) => Err(ArtifactError::Inconsistent(field)),
             None => Ok(artifact),
         }
+    }
+
+    /// The signer that counts for most, given the policy's keys and this machine's own.
+    pub fn signer(&self, trust: &Trust, own: &[PublicKey]) -> Option<(Signer, PublicKey)> {
+        let standing = |key: &PublicKey| match key {
+            _ if trust.allows(key, Role::Attester, None) => Signer::Attester,
+            _ if trust.is_revoked(key) => Signer::Revoked,
+            _ if own.contains(key) => Signer::ThisMachine,
+            _ => Signer::Unknown,
+        };
+        self.signers.iter().map(|key| (standing(key), *key)).min()
     }
 
     /// The bytes to store.
@@ -120,11 +128,8 @@ impl Artifact {
     }
 
     fn open(envelope: &Envelope) -> Result<Self, ArtifactError> {
-        let malformed = |error: serde_json::Error| ArtifactError::Malformed(error.to_string());
         let signers = envelope.verify().map_err(ArtifactError::Signature)?;
-        envelope
-            .expect_type(dsse::IN_TOTO)
-            .map_err(|error| ArtifactError::Malformed(error.to_string()))?;
+        envelope.expect_type(dsse::IN_TOTO).map_err(malformed)?;
         let payload = envelope.payload();
         serde_json::from_slice::<Statement<Versioned>>(payload)
             .map_err(malformed)?
@@ -150,6 +155,21 @@ impl Versioned {
             _ => Ok(()),
         }
     }
+}
+
+/// Those fields of a stored run that `T` has. The rest is passed over, and nothing is verified.
+pub(crate) fn read_part<T: DeserializeOwned>(path: &Path) -> Result<T, ArtifactError> {
+    let envelope = Envelope::parse(&read_file(path)?).map_err(malformed)?;
+    Ok(serde_json::from_slice::<Statement<T>>(envelope.payload()).map_err(malformed)?.predicate)
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, ArtifactError> {
+    lmp_trust::disk::read(path, MAX_BYTES)
+        .map_err(|error| ArtifactError::Unreadable { path: error.path, cause: error.cause })
+}
+
+fn malformed(error: impl std::error::Error) -> ArtifactError {
+    ArtifactError::Malformed(error.to_string())
 }
 
 fn subject(evidence: &Evidence) -> Value {

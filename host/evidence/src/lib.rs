@@ -3,15 +3,17 @@
 mod artifact;
 mod comparison;
 mod digest;
+mod outline;
 mod record;
 mod store;
 mod verdict;
 
-pub use artifact::{Artifact, ArtifactError};
+pub use artifact::{Artifact, ArtifactError, Signer};
 pub use comparison::Comparison;
 pub use digest::digest_of;
 pub use lmp_mind::{Severity, SignatureStatus};
 pub use lmp_policy::Mode;
+pub use outline::Outline;
 pub use record::*;
 pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Slot, Store, list, write_new};
 

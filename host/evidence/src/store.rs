@@ -44,7 +44,12 @@ impl Slot {
 
 impl Store {
     pub fn of_workspace(workspace: &Path) -> Self {
-        Self { workspace: workspace.into(), folder: workspace.join(ARTIFACTS_FOLDER), own: true }
+        Self::own(&workspace.join(ARTIFACTS_FOLDER), workspace)
+    }
+
+    /// A folder that holds nothing but this workspace's runs, of which old ones are removed.
+    pub fn own(folder: &Path, workspace: &Path) -> Self {
+        Self { workspace: workspace.into(), folder: folder.into(), own: true }
     }
 
     /// A folder that the user chose, from which nothing is removed.
@@ -53,11 +58,15 @@ impl Store {
     }
 
     /// Tells a run that has been [stamped](Evidence::stamp) where it will lie, and whether it
-    /// repeats an earlier failure.
+    /// repeats an earlier failure. Its id is moved past those of the kept runs, which a clock that
+    /// was ahead may have dated.
     pub fn reserve(&self, evidence: &mut Evidence) -> io::Result<Slot> {
         let folder = self.prepare()?;
         let earlier = list(&folder)?;
         let ids = earlier.iter().filter_map(|path| path.file_stem()?.to_str());
+        if let Some(id) = ids.clone().next().and_then(|last| id_after(last, &evidence.run_id)) {
+            evidence.run_id = id;
+        }
         let inputs = evidence.run_id.split('-').nth(1);
         let mut same = ids.filter(|id| id.split('-').nth(1) == inputs);
         evidence.repeat_of =
@@ -117,7 +126,15 @@ impl Evidence {
     }
 }
 
-/// The runs in a folder, newest first. A folder that does not exist has none.
+/// `id`, one microsecond after `last`, unless it is later already.
+fn id_after(last: &str, id: &str) -> Option<String> {
+    let ((last, _), (own, rest)) = (last.split_once('-')?, id.split_once('-')?);
+    let next = format!("{:020}", last.replace(['T', 'Z'], "").parse::<u128>().ok()? + 1);
+    let (day, time) = next.split_at(8);
+    (own <= last && next.len() == 20).then(|| format!("{day}T{time}Z-{rest}"))
+}
+
+/// The runs in a folder, the last one made first. A folder that does not exist has none.
 pub fn list(folder: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(&folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),

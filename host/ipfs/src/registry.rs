@@ -176,7 +176,7 @@ impl Registry {
             registry_version: u64,
         }
         let format = serde_json::from_slice::<Format>(bytes).map_err(malformed)?.registry_version;
-        if format != FORMAT {
+        if !(1..=FORMAT).contains(&format) {
             return Err(problem(format!(
                 "has format {format}, and this lmp reads {FORMAT}; upgrade lmp"
             )));

@@ -16,6 +16,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Err(error) = lmp_trust::keys::refuse_key_text(std::env::args_os()) {
+        eprintln!("error: {error}");
+        return ExitCode::from(2);
+    }
     match lmp_mcp::serve(&Cli::parse().options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

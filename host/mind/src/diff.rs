@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::check::Check;
 use crate::compare::differing;
-use crate::manifest::{Manifest, Rule, Section, options_json};
+use crate::manifest::{Manifest, Rule, Section};
+use crate::options::options_json;
 use crate::package::Package;
 
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +31,9 @@ pub struct Difference {
     pub id: String,
     pub change: Verb,
     pub details: Vec<Detail>,
+    /// Where a project's policy or other Minds make the result another than this Mind's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<String>,
 }
 
 /// In the order in which a reviewer should look.
@@ -79,7 +83,7 @@ impl MindDiff {
             };
             let details =
                 differing(set(old), set(new)).map(|(field, old, new)| Detail { field, old, new });
-            Difference { area, id, change, details: details.collect() }
+            Difference { area, id, change, details: details.collect(), effect: None }
         });
         Self { from: Release::of(old), to: Release::of(new), changes: changes.collect() }
     }
@@ -120,7 +124,7 @@ impl fmt::Display for Difference {
                 _ => writeln!(f, "    {field}: {old}{new}")?,
             }
         }
-        Ok(())
+        self.effect.iter().try_for_each(|effect| writeln!(f, "    in effect: {effect}"))
     }
 }
 

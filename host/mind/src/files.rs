@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
-use lmp_trust::disk::{self, STAGING_PREFIX};
-use lmp_trust::{DiskError, sha256_hex};
-use tempfile::TempDir;
+use lmp_trust::{DiskError, disk, sha256_hex};
 
 use crate::limits::{PACKAGE_BYTES, PACKAGE_ENTRIES};
 
@@ -134,49 +132,6 @@ impl Files {
         }
         files
     }
-
-    /// Makes `folder` hold exactly the regular files, whole or not at all. What it held is lost.
-    pub fn write_dir(&self, folder: impl AsRef<Path>) -> Result<(), DiskError> {
-        self.swap_in(folder.as_ref()).map(drop)
-    }
-
-    pub fn swap_in(&self, folder: &Path) -> Result<Swap, DiskError> {
-        let swap = || {
-            // Without a trailing `/.`, which `rename` refuses.
-            let folder: PathBuf = std::path::absolute(folder)?.components().collect();
-            let parent = disk::parent(&folder);
-            fs::create_dir_all(parent)?;
-            let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent)?;
-            let new = staging.path().join("new");
-            self.write_into(&new)?;
-            let swap = Swap { folder, staging };
-            match fs::rename(&swap.folder, swap.old()) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-                _ => {}
-            }
-            match fs::rename(&new, &swap.folder) {
-                Ok(()) => Ok(swap),
-                Err(error) => {
-                    swap.restore();
-                    Err(error)
-                }
-            }
-        };
-        swap().map_err(DiskError::of("write", folder))
-    }
-
-    fn write_into(&self, folder: &Path) -> io::Result<()> {
-        fs::create_dir(folder)?;
-        for (path, bytes) in self.iter() {
-            if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
-                return Err(io::Error::other(format!("{path:?} would leave the folder")));
-            }
-            let target = folder.join(path);
-            fs::create_dir_all(disk::parent(&target))?;
-            fs::write(target, bytes)?;
-        }
-        Ok(())
-    }
 }
 
 impl<P: Into<String>> FromIterator<(P, Vec<u8>)> for Files {
@@ -192,50 +147,12 @@ impl std::fmt::Debug for Files {
     }
 }
 
-/// A folder that was replaced. Its former content is kept until this is dropped.
-pub struct Swap {
-    folder: PathBuf,
-    staging: TempDir,
-}
-
-impl Swap {
-    /// Puts the former content back.
-    pub fn undo(self) {
-        // If this fails then so does `restore`, which then keeps the former content aside.
-        let _ = fs::rename(&self.folder, self.staging.path().join("undone"));
-        self.restore();
-    }
-
-    fn restore(self) {
-        let old = self.old();
-        if old.exists() && fs::rename(old, &self.folder).is_err() {
-            let _ = self.staging.keep();
-        }
-    }
-
-    fn old(&self) -> PathBuf {
-        self.staging.path().join("old")
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn one(path: &str) -> Files {
         [(path, b"text".to_vec())].into_iter().collect()
-    }
-
-    #[test]
-    fn a_failed_or_undone_write_leaves_the_folder_as_it_was() {
-        let temp = tempfile::tempdir().unwrap();
-        let folder = temp.path().join("pkg");
-        one("a/b").write_dir(&folder).unwrap();
-
-        assert!(one("../escape").write_dir(&folder).is_err());
-        one("c").swap_in(&folder).unwrap().undo();
-
-        assert_eq!(Files::read_dir(temp.path()).unwrap(), one("pkg/a/b"));
     }
 
     #[test]

@@ -17,3 +17,6 @@ pub const PATTERN_BRACES: usize = 16;
 
 /// Minds that extend Minds. Real chains are two or three long.
 pub const EXTENDS_DEPTH: usize = 16;
+
+/// Lines of one file in a rule's example: a screenful, which an agent reads too.
+pub const EXAMPLE_LINES: usize = 30;

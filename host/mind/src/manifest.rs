@@ -9,17 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Check;
 use crate::names::{check_name, check_rule_id, is_file_stem};
+use crate::options::{Options, options_json};
 use crate::patterns::Scope;
 
 pub const MANIFEST_FILE: &str = "mind.json";
 pub const SIGNATURE_FILE: &str = "mind.sig";
 pub const GUIDANCE_FILE: &str = "guidance.md";
 
-/// The version of the package format.
+/// The version of the package format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
-
-/// A rule's options. Keys are sorted, so equal options print alike.
-pub type Options = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -206,10 +204,6 @@ impl Rule {
     pub fn options_json(&self) -> String {
         options_json(&self.options)
     }
-}
-
-pub fn options_json(options: &Options) -> String {
-    serde_json::Value::Object(options.clone()).to_string()
 }
 
 impl Manifest {

@@ -137,7 +137,7 @@ fn parse_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {
             serde_json::from_slice::<Value>(bytes).ok().and_then(|json| json["format"].as_u64())
         }
     };
-    if let Some(format) = format.filter(|format| *format != u64::from(FORMAT)) {
+    if let Some(format) = format.filter(|format| !(1..=FORMAT.into()).contains(format)) {
         return Err(Refusal::NewerFormat(format));
     }
     let manifest = parsed.map_err(|error| Refusal::Malformed(error.to_string()))?;

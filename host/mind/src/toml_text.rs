@@ -8,11 +8,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toml::Spanned;
 
-use crate::manifest::Options;
 use crate::names::did_you_mean;
+use crate::options::Options;
 
 /// The version of `mind.toml`, `config.toml` and `trust.toml`.
 pub const FORMAT: u32 = 1;
+
+/// The version of this `lmp`.
+pub fn version() -> semver::Version {
+    env!("CARGO_PKG_VERSION").parse().expect("Cargo has checked it")
+}
 
 /// A problem at a place in a text file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,14 +68,14 @@ impl TomlText {
     /// Checks the versions first: a newer file's new keys must not be reported as mistakes.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, TextError> {
         let Versions { format, min_lmp } = self.deserialize()?;
-        if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
+        if let Some(format) = format.filter(|format| !(1..=FORMAT).contains(format.get_ref())) {
             let cure = if *format.get_ref() > FORMAT { "; upgrade lmp" } else { "" };
             let message =
                 format!("this is format {format}, and this lmp reads format {FORMAT}{cure}");
             return Err(self.error(&format, message));
         }
-        if let Some(least) = min_lmp.filter(|least| least.get_ref().0 > crate::version()) {
-            let (needed, own) = (&least.get_ref().0, crate::version());
+        if let Some(least) = min_lmp.filter(|least| least.get_ref().0 > version()) {
+            let (needed, own) = (&least.get_ref().0, version());
             return Err(self.error(
                 &least,
                 format!("this needs lmp {needed} or later, not {own}; upgrade lmp"),

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use lmp_trust::{PublicKey, Role, Trust};
 use lmp_vocabulary::Language;
 
+use crate::cases;
+use crate::examples::examples;
 use crate::files::Files;
 use crate::manifest::{GUIDANCE_FILE, MANIFEST_FILE, Manifest, Rule, Section};
 use crate::package::Package;
@@ -112,6 +114,12 @@ impl VerifiedMind {
     /// A rule's component and its bare SHA-256, as the sandbox loads it.
     pub fn component(&self, rule: &Rule) -> (&[u8], &str) {
         (self.file(&rule.component), self.sha256(&rule.component))
+    }
+
+    /// Code that breaks a rule and code that keeps it, from its fixtures. Empty if it has none.
+    pub fn examples(&self, rule: &Rule) -> String {
+        let read = |path: &String| cases::parse(&String::from_utf8_lossy(self.file(path))).ok();
+        examples(&rule.fixtures.iter().filter_map(read).flatten().collect::<Vec<_>>())
     }
 
     /// The sections that bear on any of these files. With no files, all of them.

@@ -1,9 +1,15 @@
 //! A person's signed consent to one finding or one change of policy.
 
+use std::path::Path;
+
+use lmp_mind::TextError;
 use lmp_trust::dsse::{DsseError, Envelope};
 use lmp_trust::{KeyError, PublicKey, Role, SigningKey, Trust, TrustedKey, sha256_hex};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::editor::Turn;
+use crate::policy::{APPROVALS_FOLDER, FOLDER, PolicyError};
 
 const PAYLOAD_TYPE: &str = "application/vnd.lmp.approval+json";
 const FORMAT: u32 = 1;
@@ -78,9 +84,18 @@ impl Approval {
         &self.id
     }
 
-    /// Its name in `.lending-mind/approvals/`.
-    pub fn file_name(&self) -> String {
-        format!("{}.json", self.id)
+    /// Writes it into the project at `root`, and returns its path there.
+    pub fn save(&self, root: &Path) -> Result<String, PolicyError> {
+        let turn = Turn::in_project(root)?;
+        let folder = format!("{FOLDER}/{APPROVALS_FOLDER}");
+        if root.join(&folder).is_symlink() {
+            return Err(
+                TextError::in_file(&folder, "it is a symbolic link; remove the link").into()
+            );
+        }
+        let file = format!("{folder}/{}.json", self.id);
+        turn.write(&root.join(&file), &self.to_bytes())?;
+        Ok(file)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -33,7 +33,7 @@ const GUARDS: [(&str, &str); 5] = [
 
 /// Writes the guards that `.lending-mind/` lacks, and returns their names. One that a person has
 /// edited is left alone.
-pub fn write_guards(folder: &Path) -> Result<Vec<&'static str>, DiskError> {
+pub(crate) fn write_guards(folder: &Path) -> Result<Vec<&'static str>, DiskError> {
     let mut written = Vec::new();
     for (name, text) in GUARDS {
         let path = folder.join(name);

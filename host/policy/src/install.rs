@@ -1,15 +1,15 @@
 //! Puts a Mind into a project, or takes one out, whole or not at all.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use lmp_mind::{Files, MANIFEST_FILE, Manifest, MindDiff, Package, Refusal, Release, did_you_mean};
-use lmp_trust::{DiskError, PublicKey, Role, TrustedKey, digest};
-use semver::Version;
-use serde::Serialize;
+use lmp_mind::{Files, MANIFEST_FILE, Manifest, Package, Refusal, Release, did_you_mean};
+use lmp_trust::{PublicKey, Role, SigningKey, TrustedKey, digest};
 
-use crate::guards::write_guards;
-use crate::policy::{FOLDER, PinnedMind, PolicyError, PolicyFile};
+use crate::editor::Editor;
+use crate::effective::{InForce, effective_diff};
+use crate::file::PolicyFile;
+use crate::installed::{InstallError, Installed, Outcome};
+use crate::policy::{FOLDER, PinnedMind};
 
 #[derive(Clone, Debug, Default)]
 pub struct InstallOptions {
@@ -20,218 +20,216 @@ pub struct InstallOptions {
     pub dry_run: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Installed {
-    #[serde(flatten)]
-    pub release: Release,
-    /// Relative to the project.
-    pub folder: String,
-    pub outcome: Outcome,
-    pub dry_run: bool,
-    pub signer: Option<PublicKey>,
-    /// The policy did not trust the signer for this Mind before.
-    pub signer_enrolled: bool,
-    /// The commands that the Mind declares, which run only once the policy allows them.
-    pub checks: Vec<String>,
-    pub diff: Option<MindDiff>,
-}
-
-impl Installed {
-    /// Whether the policy now has another digest, which an approver must sign.
-    pub fn edited_policy(&self) -> bool {
-        let same_pin = matches!(self.outcome, Outcome::Unchanged | Outcome::Restored);
-        !self.dry_run && (self.signer_enrolled || !same_pin)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Outcome {
-    Added,
-    Upgraded,
-    Downgraded,
-    /// Other content under the same version, or in place of a version that cannot be told.
-    Replaced,
-    /// The pinned package, in place of a damaged or no longer trusted copy.
-    Restored,
-    Unchanged,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum InstallError {
-    #[error("the Mind `{mind}` is refused: {refusal}")]
-    Refused { mind: String, refusal: Refusal },
-    #[error(
-        "the Mind `{mind}` is signed by {}, which this project does not trust for it; if you know \
-         whose key that is, accept it with --trust \"{signer}\"",
-        signer.fingerprint()
-    )]
-    UnknownSigner { mind: String, signer: PublicKey },
-    #[error("the Mind `{mind}` is not signed by {}, the key given with --trust", key.fingerprint())]
-    OtherSigner { mind: String, key: PublicKey },
-    #[error(
-        "`{mind}` {offered} is older than the installed {installed}; pass --allow-downgrade if you mean it"
-    )]
-    Downgrade { mind: String, installed: Version, offered: Version },
-    #[error(
-        "the installed `{0}` is damaged, so this may be an older version; restore it from version \
-         control, or pass --allow-downgrade"
-    )]
-    UnknownVersion(String),
-    #[error("the policy lists no Mind `{name}`{hint}")]
-    NotListed { name: String, hint: String },
-    #[error("the policy would no longer be valid, so edit it first: {0}")]
-    Conflict(PolicyError),
-    #[error("{} is in the way, and is not a folder that lmp made; move it", .0.display())]
-    Obstructed(PathBuf),
-    #[error(transparent)]
-    Policy(#[from] PolicyError),
-    #[error(transparent)]
-    Disk(#[from] DiskError),
-}
-
-impl InstallError {
-    /// Whether the package is not trusted, rather than the request mistaken.
-    pub fn is_refusal(&self) -> bool {
-        matches!(self, Self::Refused { .. } | Self::UnknownSigner { .. } | Self::OtherSigner { .. })
-    }
-}
-
-/// Vendors a signed package, and lists and pins it in the policy, which is saved.
-pub fn install(
-    file: &mut PolicyFile,
-    package: Package,
-    options: &InstallOptions,
-) -> Result<Installed, InstallError> {
-    let mut edited = file.clone();
-    let mind = package.manifest().name.clone();
-    if let Some(key) = options.trust.filter(|key| !file.policy().trust().is_revoked(key)) {
-        if !package.signers().is_empty() && !package.signers().contains(&key) {
-            return Err(InstallError::OtherSigner { mind, key });
-        }
-        if !file.policy().trust().allows(&key, Role::Publisher, mind.as_str()) {
-            edited.grant(&TrustedKey::publisher(key, &mind))?;
-        }
-    }
-    let signer =
-        package.trusted_signer(edited.policy().trust()).map_err(|refusal| match refusal {
-            Refusal::Untrusted { signers, .. } if !signers.is_empty() => {
-                InstallError::UnknownSigner { mind: mind.clone(), signer: signers[0] }
+impl Editor {
+    /// Vendors a signed package, and lists and pins it in the policy, which is saved.
+    pub fn install(
+        &mut self,
+        package: &Package,
+        options: &InstallOptions,
+    ) -> Result<Installed, InstallError> {
+        let (mut edited, trust) = (self.file.clone(), self.policy().trust());
+        let mind = package.manifest().name.clone();
+        if let Some(key) = options.trust.filter(|key| !trust.is_revoked(key)) {
+            if !package.signers().is_empty() && !package.signers().contains(&key) {
+                return Err(InstallError::OtherSigner { mind, key });
             }
-            refusal => InstallError::Refused { mind: mind.clone(), refusal },
-        })?;
-    let installed = Installed {
-        dry_run: options.dry_run,
-        signer: Some(signer),
-        signer_enrolled: edited.policy().trust() != file.policy().trust(),
-        ..preview_install(file, &package, options.allow_downgrade)?
-    };
-    if options.dry_run || (installed.outcome == Outcome::Unchanged && !installed.signer_enrolled) {
-        return Ok(installed);
-    }
-    let pin = pin_for(file, &package);
-    edited.pin(&pin)?;
-    commit(file, edited, &pin, package.files())?;
-    Ok(installed)
-}
-
-/// What installing would do, whoever comes to sign the package.
-pub fn preview_install(
-    file: &PolicyFile,
-    package: &Package,
-    allow_downgrade: bool,
-) -> Result<Installed, InstallError> {
-    let Manifest { name, version, checks, .. } = package.manifest();
-    let (mut outcome, mut diff) = (Outcome::Added, None);
-    if let Some(pinned) = file.policy().mind(name) {
-        let files = file.vendored(pinned)?;
-        let installed = pinned_manifest(&files, pinned).map(|manifest| manifest.version);
-        let old = Package::open(files).ok().filter(|old| old.digest() == pinned.digest);
-        let sound =
-            old.as_ref().is_some_and(|old| old.trusted_signer(file.policy().trust()).is_ok());
-        outcome = match installed {
-            _ if pinned.digest == package.digest() && sound => Outcome::Unchanged,
-            _ if pinned.digest == package.digest() => Outcome::Restored,
-            Some(installed) if installed < *version => Outcome::Upgraded,
-            Some(installed) if installed == *version => Outcome::Replaced,
-            Some(_) if allow_downgrade => Outcome::Downgraded,
-            Some(installed) => {
-                return Err(InstallError::Downgrade {
-                    mind: name.clone(),
-                    installed,
-                    offered: version.clone(),
-                });
+            if !trust.allows(&key, Role::Publisher, mind.as_str()) {
+                edited.grant(&TrustedKey::publisher(key, &mind))?;
             }
-            None if allow_downgrade => Outcome::Replaced,
-            None => return Err(InstallError::UnknownVersion(name.clone())),
+        }
+        let signer =
+            package.trusted_signer(edited.policy().trust()).map_err(|refusal| match refusal {
+                Refusal::Untrusted { signers, .. } if !signers.is_empty() => {
+                    InstallError::UnknownSigner { mind: mind.clone(), signer: signers[0] }
+                }
+                refusal => InstallError::Refused { mind: mind.clone(), refusal },
+            })?;
+        let installed = Installed {
+            dry_run: options.dry_run,
+            signer: Some(signer),
+            signer_enrolled: edited.policy().trust() != trust,
+            ..self.preview(package, &[], options.allow_downgrade)?
         };
-        diff = old
-            .filter(|old| old.digest() != package.digest())
-            .map(|old| MindDiff::between(&old, package));
+        let is_in_place = installed.outcome == Outcome::Unchanged && !installed.signer_enrolled;
+        if !options.dry_run && !is_in_place {
+            let pin = pin_for(self, package);
+            edited.pin(&pin)?;
+            self.commit(edited, &pin, package.files())?;
+        }
+        Ok(installed)
     }
-    check_policy_still_holds(file, name, Some(package.manifest()))?;
-    Ok(Installed {
-        release: Release::of(package),
-        folder: format!("{FOLDER}/{}", pin_for(file, package).folder),
-        outcome,
-        dry_run: true,
-        signer: None,
-        signer_enrolled: false,
-        checks: checks.iter().map(|check| check.name.clone()).collect(),
-        diff,
+
+    /// Signs a package with the user's own key, trusts that key for this Mind alone, and installs it.
+    pub fn vouch_for(
+        &mut self,
+        mut package: Package,
+        key: &SigningKey,
+        allow_downgrade: bool,
+    ) -> Result<Installed, InstallError> {
+        if self.policy().trust().is_revoked(&key.public_key()) {
+            return Err(InstallError::OwnKeyRevoked);
+        }
+        package.add_signature(key);
+        let trust = Some(key.public_key());
+        self.install(&package, &InstallOptions { trust, allow_downgrade, dry_run: false })
+    }
+
+    /// What installing would do, whoever comes to sign the package. The diff shows the project once
+    /// the packages `beside` it are installed too.
+    pub fn preview(
+        &self,
+        package: &Package,
+        beside: &[Package],
+        allow_downgrade: bool,
+    ) -> Result<Installed, InstallError> {
+        let Manifest { name, checks, .. } = package.manifest();
+        let (policy, pin) = (self.policy(), pin_for(self, package));
+        let (mut outcome, mut diff) = (Outcome::Added, None);
+        if let Some(pinned) = policy.mind(name) {
+            let files = self.vendored(pinned)?;
+            let installed = pinned_manifest(&files, pinned);
+            let old = Package::open(files).ok().filter(|old| old.digest() == pinned.digest);
+            let sound = old.as_ref().is_some_and(|old| old.trusted_signer(policy.trust()).is_ok());
+            outcome = match (pinned.digest == package.digest(), sound) {
+                (true, true) => Outcome::Unchanged,
+                (true, false) => Outcome::Restored,
+                (false, _) => step(installed, package.manifest(), allow_downgrade)?,
+            };
+            if let Some(old) = old.filter(|old| old.digest() != package.digest()) {
+                let vendored = self.manifests()?;
+                let before = InForce { policy, minds: vendored.iter().flatten().collect() };
+                let coming = || beside.iter().chain([package]).map(Package::manifest);
+                let replaced = |mind| coming().find(|new| same_name(new, mind)).unwrap_or(mind);
+                let minds = before.minds.iter().copied().map(replaced).collect();
+                diff = Some(effective_diff((&old, &before), (package, &InForce { policy, minds })));
+            }
+        }
+        self.check_policy_still_holds(name, Some(package.manifest()))?;
+        self.check_nothing_is_lost(&pin, package.files())?;
+        Ok(Installed {
+            release: Release::of(package),
+            folder: format!("{FOLDER}/{}", pin.folder),
+            outcome,
+            dry_run: true,
+            signer: None,
+            signer_enrolled: false,
+            checks: checks.iter().map(|check| check.name.clone()).collect(),
+            diff,
+        })
+    }
+
+    /// Takes a Mind out of the policy, which is saved, and deletes its folder. `default` is the
+    /// Mind that applies to a policy that lists none.
+    pub fn remove(
+        &mut self,
+        name: &str,
+        default: Option<&Manifest>,
+    ) -> Result<PinnedMind, InstallError> {
+        let minds = self.policy().minds();
+        let Some(pinned) = self.policy().mind(name).cloned() else {
+            let hint = did_you_mean(name, minds.iter().map(|mind| mind.name.as_str()));
+            return Err(InstallError::NotListed { name: name.to_owned(), hint });
+        };
+        self.check_policy_still_holds(name, default.filter(|_| minds.len() == 1))?;
+        self.check_nothing_is_lost(&pinned, &Files::default())?;
+        let mut edited = self.file.clone();
+        edited.unpin(name)?;
+        self.commit(edited, &pinned, &Files::default())?;
+        // Git does not see an empty folder, so one that stays behind does no harm.
+        let _ = std::fs::remove_dir(self.folder().join("minds"));
+        Ok(pinned)
+    }
+
+    /// The manifest of each listed Mind, or none where it is damaged.
+    fn manifests(&self) -> Result<Vec<Option<Manifest>>, InstallError> {
+        let read = |pinned| Ok(pinned_manifest(&self.vendored(pinned)?, pinned));
+        self.policy().minds().iter().map(read).collect()
+    }
+
+    /// An override of a rule that goes away, or becomes locked, would stop every later run.
+    fn check_policy_still_holds(
+        &self,
+        leaving: &str,
+        coming: Option<&Manifest>,
+    ) -> Result<(), InstallError> {
+        let listed = self.policy().minds().iter().zip(self.manifests()?);
+        let staying = listed.filter(|(pinned, _)| pinned.name != leaving).map(|(_, mind)| mind);
+        // A damaged Mind's rules are unknown, and it must be possible to repair them one at a time.
+        let Some(staying) = staying.collect::<Option<Vec<_>>>() else { return Ok(()) };
+        self.policy().validate_against(staying.iter().chain(coming)).map_err(InstallError::Conflict)
+    }
+
+    fn check_nothing_is_lost(&self, mind: &PinnedMind, coming: &Files) -> Result<(), InstallError> {
+        let target = self.folder().join(&mind.folder);
+        let mut above = target.ancestors().take_while(|path| path.starts_with(self.folder()));
+        if let Some(link) = above.find(|path| path.is_symlink()) {
+            return Err(InstallError::Obstructed(link.to_owned()));
+        }
+        if self.policy().mind(&mind.name).is_none() && !is_replaceable(&target) {
+            return Err(InstallError::Obstructed(target));
+        }
+        match self.vendored(mind)?.foreign_file(coming) {
+            Some(path) => Err(InstallError::ForeignFile(target.join(path))),
+            None => Ok(()),
+        }
+    }
+
+    /// Two renames cannot be one. Between them the pin blocks runs, rather than let a mix judge, and
+    /// the order is that in which the same command finishes the work:
+    ///
+    /// - A replacement pins first. The package is then the pinned one, which can always be restored,
+    ///   though the old version can no longer be told.
+    /// - An addition or a removal moves the folder first, and is still to be done by the policy.
+    fn commit(
+        &mut self,
+        mut edited: PolicyFile,
+        mind: &PinnedMind,
+        files: &Files,
+    ) -> Result<(), InstallError> {
+        self.write_guards()?;
+        let staged = files.stage(&self.folder().join(&mind.folder), self.folder())?;
+        if [self.policy(), edited.policy()].iter().all(|policy| policy.mind(&mind.name).is_some()) {
+            edited.save()?;
+            staged.swap().inspect_err(|_| drop(edited.revert_to(&self.file)))?;
+        } else {
+            staged.swap()?;
+            edited.save().inspect_err(|_| staged.undo())?;
+        }
+        self.file = edited;
+        Ok(())
+    }
+}
+
+/// Whether nothing but a built package would be lost by writing one to `folder`.
+pub fn is_replaceable(folder: &Path) -> bool {
+    if folder.symlink_metadata().is_err() {
+        return true;
+    }
+    Files::read_dir(folder).is_ok_and(|files| {
+        let is_package = files.get(MANIFEST_FILE).is_some() && files.irregular().next().is_none();
+        files.is_empty() || (is_package && files.foreign_file(&Files::default()).is_none())
     })
 }
 
-/// Takes a Mind out of the policy, which is saved, and deletes its folder. `default` is the
-/// Mind that applies to a policy that lists none.
-pub fn remove(
-    file: &mut PolicyFile,
-    name: &str,
-    default: Option<&Manifest>,
-) -> Result<PinnedMind, InstallError> {
-    let Some(pinned) = file.policy().mind(name).cloned() else {
-        let hint = did_you_mean(name, file.policy().minds().iter().map(|mind| mind.name.as_str()));
-        return Err(InstallError::NotListed { name: name.to_owned(), hint });
-    };
-    check_policy_still_holds(file, name, default.filter(|_| file.policy().minds().len() == 1))?;
-    let mut edited = file.clone();
-    edited.unpin(name)?;
-    commit(file, edited, &pinned, &Files::default())?;
-    // Git does not see an empty folder, so one that stays behind does no harm.
-    let _ = std::fs::remove_dir(file.folder().join(&pinned.folder));
-    let _ = std::fs::remove_dir(file.folder().join("minds"));
-    Ok(pinned)
+/// From the installed version, if that can be told, to other content.
+fn step(
+    installed: Option<Manifest>,
+    offered: &Manifest,
+    allow_downgrade: bool,
+) -> Result<Outcome, InstallError> {
+    let (mind, offered) = (offered.name.clone(), offered.version.clone());
+    match installed.map(|manifest| manifest.version) {
+        Some(installed) if installed < offered => Ok(Outcome::Upgraded),
+        Some(installed) if installed == offered => Ok(Outcome::Replaced),
+        Some(_) if allow_downgrade => Ok(Outcome::Downgraded),
+        Some(installed) => Err(InstallError::Downgrade { mind, installed, offered }),
+        None if allow_downgrade => Ok(Outcome::Replaced),
+        None => Err(InstallError::UnknownVersion(mind)),
+    }
 }
 
-impl fmt::Display for Installed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { release: Release { name, version, .. }, folder, .. } = self;
-        let (done, planned) = match self.outcome {
-            Outcome::Added => ("Added", "Would add"),
-            Outcome::Upgraded => ("Upgraded to", "Would upgrade to"),
-            Outcome::Downgraded => ("Downgraded to", "Would downgrade to"),
-            Outcome::Replaced => ("Replaced the content of", "Would replace the content of"),
-            Outcome::Restored => ("Restored", "Would restore"),
-            Outcome::Unchanged => ("Up to date:", "Up to date:"),
-        };
-        if let Some(diff) = &self.diff {
-            writeln!(f, "{diff}")?;
-        }
-        writeln!(f, "{} {name} {version} in {folder}.", if self.dry_run { planned } else { done })?;
-        if let Some(signer) = self.signer.filter(|_| self.signer_enrolled) {
-            let verb = if self.dry_run { "would trust" } else { "now trusts" };
-            writeln!(f, "The policy {verb} {} to publish {name}.", signer.fingerprint())?;
-        }
-        if self.outcome == Outcome::Added && !self.checks.is_empty() {
-            writeln!(
-                f,
-                "Its checks run only if the policy's allow-checks names them: {}.",
-                self.checks.join(", ")
-            )?;
-        }
-        Ok(())
-    }
+fn same_name(one: &Manifest, other: &Manifest) -> bool {
+    one.name == other.name
 }
 
 fn pin_for(file: &PolicyFile, package: &Package) -> PinnedMind {
@@ -248,62 +246,4 @@ fn pin_for(file: &PolicyFile, package: &Package) -> PinnedMind {
 fn pinned_manifest(files: &Files, pinned: &PinnedMind) -> Option<Manifest> {
     serde_json::from_slice(files.get(MANIFEST_FILE).filter(|bytes| digest(bytes) == pinned.digest)?)
         .ok()
-}
-
-/// An override of a rule that goes away, or becomes locked, would stop every later run.
-fn check_policy_still_holds(
-    file: &PolicyFile,
-    leaving: &str,
-    coming: Option<&Manifest>,
-) -> Result<(), InstallError> {
-    let mut staying = Vec::new();
-    for pinned in file.policy().minds().iter().filter(|mind| mind.name != leaving) {
-        match pinned_manifest(&file.vendored(pinned)?, pinned) {
-            Some(manifest) => staying.push(manifest),
-            // Its rules are unknown, and it must be possible to repair Minds one at a time.
-            None => return Ok(()),
-        }
-    }
-    file.policy().validate_against(staying.iter().chain(coming)).map_err(InstallError::Conflict)
-}
-
-/// The folder lands first. If the process dies before the policy does, runs are blocked by the
-/// pin rather than judged by a mix, and the same command finishes the work.
-fn commit(
-    file: &mut PolicyFile,
-    mut edited: PolicyFile,
-    mind: &PinnedMind,
-    files: &Files,
-) -> Result<(), InstallError> {
-    let target = file.folder().join(&mind.folder);
-    if let Some(link) = target
-        .ancestors()
-        .take_while(|path| path.starts_with(file.folder()))
-        .find(|path| path.is_symlink())
-    {
-        return Err(InstallError::Obstructed(link.to_owned()));
-    }
-    if file.policy().mind(&mind.name).is_none() && !is_replaceable(&target) {
-        return Err(InstallError::Obstructed(target));
-    }
-    write_guards(file.folder())?;
-    let swap = files.swap_in(&target)?;
-    if let Err(error) = edited.save() {
-        swap.undo();
-        return Err(error.into());
-    }
-    *file = edited;
-    Ok(())
-}
-
-/// Whether nothing but a built package would be lost by writing one to `folder`.
-pub fn is_replaceable(folder: &Path) -> bool {
-    if folder.symlink_metadata().is_err() {
-        return true;
-    }
-    let is_built = |path: &str| lmp_mind::is_package_file(path) || path.ends_with(".DS_Store");
-    Files::read_dir(folder).is_ok_and(|files| {
-        let is_package = files.get(MANIFEST_FILE).is_some() && files.irregular().next().is_none();
-        files.is_empty() || (is_package && files.iter().all(|(path, _)| is_built(path)))
-    })
 }

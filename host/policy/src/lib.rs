@@ -4,17 +4,32 @@
 //! which [`Approval`]s are spent.
 
 mod approval;
+mod changes;
+mod editor;
+mod effective;
+mod file;
 mod guards;
 mod install;
+mod installed;
+mod keys;
+mod overrides;
 mod policy;
+mod read;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod upgrade;
 
 pub use approval::{Approval, ApprovalError, Subject};
-pub use guards::write_guards;
-pub use install::{
-    InstallError, InstallOptions, Installed, Outcome, install, is_replaceable, preview_install,
-    remove,
-};
+pub use changes::describe_changes;
+pub use editor::{Editor, Turn};
+pub use effective::{InForce, effective_diff};
+pub use file::{PolicyFile, user_trust};
+pub use install::{InstallOptions, is_replaceable};
+pub use installed::{InstallError, Installed, Outcome};
+pub use keys::{Grant, KeyEditError, Revocation, find_key, trust_in_force};
+pub use overrides::{Override, RuleOverride, RuleOverrides};
 pub use policy::{
-    APPROVALS_FOLDER, FOLDER, Mode, Override, POLICY_FILE, POLICY_PATH, PinnedMind, Policy,
-    PolicyError, PolicyFile, RuleOverride, RuleOverrides, Setting, describe_changes, user_trust,
+    APPROVALS_FOLDER, FOLDER, Mode, POLICY_FILE, POLICY_PATH, PinnedMind, Policy, PolicyError,
 };
+pub use settings::Setting;

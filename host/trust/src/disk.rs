@@ -1,4 +1,4 @@
-//! Reads that are bounded and writes that land whole or not at all.
+//! Reads that are bounded, writes that land whole or not at all, and turns among writers.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -15,6 +15,8 @@ pub const STAGING_PREFIX: &str = ".lmp-staging-";
 pub struct DiskError {
     pub action: &'static str,
     pub path: PathBuf,
+    /// Also the source, so that a caller can tell a full disk from a wrong path.
+    #[source]
     pub cause: io::Error,
 }
 
@@ -28,10 +30,56 @@ impl DiskError {
     }
 }
 
-/// Replaces the file at `path`, or makes it and its folders.
+/// One process's turn at editing what is in a folder. It ends when this is dropped or the process
+/// dies, and leaves no file behind.
+#[derive(Debug)]
+pub struct Lock {
+    _held: File,
+}
+
+impl Lock {
+    /// Waits for the turn. A process that has it already would wait for ever.
+    pub fn folder(folder: &Path) -> Result<Self, DiskError> {
+        let lock = || {
+            #[cfg(unix)]
+            let file = File::open(folder)?;
+            // Elsewhere only a file can be locked.
+            #[cfg(not(unix))]
+            let file = {
+                let name = crate::digest::sha256_hex(
+                    folder.canonicalize()?.as_os_str().as_encoded_bytes(),
+                );
+                let path = std::env::temp_dir().join(format!("lmp-{name}.lock"));
+                File::options().create(true).truncate(false).write(true).open(path)?
+            };
+            file.lock()?;
+            Ok(Self { _held: file })
+        };
+        lock().map_err(DiskError::of("lock", folder))
+    }
+}
+
+/// Removes what killed writers left in `folder` under names with this prefix. The caller holds the
+/// [`Lock`] that those writers took. What cannot be removed is another user's, and stays.
+pub fn sweep(folder: &Path, prefix: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
+}
+
+/// Replaces the file at `path`, or makes it and its folders. A link there is replaced too.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
+    write_staged_in(parent(path), path, bytes)
+}
+
+/// [`write_atomically`], for a file beside which a killed writer must leave nothing. `staging` is a
+/// folder on the same file system.
+pub fn write_staged_in(staging: &Path, path: &Path, bytes: &[u8]) -> Result<(), DiskError> {
     let write = || -> io::Result<()> {
-        let file = stage(path, bytes, Readers::Anyone)?;
+        let file = stage(staging, bytes, Readers::Anyone)?;
+        fs::create_dir_all(parent(path))?;
         if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
             file.as_file().set_permissions(old.permissions())?;
         }
@@ -50,7 +98,7 @@ pub enum Readers {
 /// Makes a file and its folders. Fails with `AlreadyExists` rather than replace one.
 pub fn write_new(path: &Path, bytes: &[u8], readers: Readers) -> Result<(), DiskError> {
     let write = || -> io::Result<()> {
-        stage(path, bytes, readers)?.persist_noclobber(path)?;
+        stage(parent(path), bytes, readers)?.persist_noclobber(path)?;
         Ok(())
     };
     write().map_err(DiskError::of("write", path))
@@ -84,7 +132,7 @@ pub fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn stage(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<NamedTempFile> {
+fn stage(staging: &Path, bytes: &[u8], readers: Readers) -> io::Result<NamedTempFile> {
     let mut folder = fs::DirBuilder::new();
     folder.recursive(true);
     let mut builder = tempfile::Builder::new();
@@ -100,9 +148,9 @@ fn stage(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<NamedTempFil
     #[cfg(not(unix))]
     let _ = readers;
 
-    folder.create(parent(path))?;
-    let mut file = builder.tempfile_in(parent(path))?;
-    file.write_all(bytes)?;
+    folder.create(staging)?;
+    let mut file = builder.tempfile_in(staging)?;
+    file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
 }

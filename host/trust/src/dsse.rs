@@ -3,6 +3,8 @@
 //! A signature's `keyid` is the signer's whole public key. So anyone can check that an envelope is
 //! intact and see who signed it; whether that key is trusted is a separate question.
 
+use std::borrow::Cow;
+
 use base64::engine::general_purpose::{
     STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
 };
@@ -151,8 +153,10 @@ struct Signature {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Wire {
-    payload: String,
+struct Wire<'a> {
+    /// Tens of megabytes in a large run's evidence, so not copied.
+    #[serde(borrow)]
+    payload: Cow<'a, str>,
     payload_type: String,
     signatures: Vec<WireSignature>,
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::trust::Role;
+use crate::role::Role;
 
 /// A user's folders. None of them need exist.
 #[derive(Clone, Debug)]

@@ -7,10 +7,12 @@ pub mod limits;
 
 mod digest;
 mod home;
+mod role;
 mod trust;
 
 pub use digest::{digest, normalize_digest, sha256_hex};
 pub use disk::{DiskError, write_atomically};
 pub use home::Home;
-pub use keys::{KeyError, PublicKey, SigningKey, StoredKey, evidence_key};
-pub use trust::{ANY_MIND, RevokedKey, Role, Trust, TrustedKey};
+pub use keys::{KeyError, PublicKey, SigningKey, StoredKey, evidence_key, own_attesters};
+pub use role::Role;
+pub use trust::{ANY_MIND, RevokedKey, Trust, TrustedKey};

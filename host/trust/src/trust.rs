@@ -1,65 +1,14 @@
 //! Which keys may sign what.
 
 use std::collections::BTreeSet;
-use std::fmt;
-use std::str::FromStr;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::PublicKey;
+use crate::role::Role;
 
 /// In a publisher's `minds`: every Mind.
 pub const ANY_MIND: &str = "*";
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Role {
-    /// Signs named Minds.
-    Publisher,
-    /// Signs approvals.
-    Approver,
-    /// Signs evidence.
-    Attester,
-}
-
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Publisher, Self::Approver, Self::Attester];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Publisher => "publisher",
-            Self::Approver => "approver",
-            Self::Attester => "attester",
-        }
-    }
-
-    /// The environment variable through which CI supplies a key for this role.
-    pub fn variable(self) -> &'static str {
-        match self {
-            Self::Publisher => "LMP_PUBLISHER_KEY",
-            Self::Approver => "LMP_APPROVER_KEY",
-            Self::Attester => "LMP_ATTESTER_KEY",
-        }
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Role {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let role = Self::ALL.into_iter().find(|role| role.name() == text);
-        role.ok_or("expected publisher, approver or attester")
-    }
-}
 
 /// The keys of a policy, or of a user's store.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -98,9 +47,12 @@ impl TrustedKey {
         self.roles.iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 
-    /// Its fingerprint, after its name if it has one.
+    /// Its fingerprint, after its name if it has one. Always one line.
     pub fn label(&self) -> String {
         match &self.name {
+            Some(name) if name.contains(char::is_control) => {
+                format!("{name:?} ({})", self.key.fingerprint())
+            }
             Some(name) => format!("{name} ({})", self.key.fingerprint()),
             None => self.key.fingerprint(),
         }

@@ -169,6 +169,18 @@ fn errors_are_reported_without_the_token_and_record_nothing() {
 }
 
 #[test]
+fn a_gateway_that_forbids_a_new_pin_at_first_is_asked_again() {
+    let setup = Setup::new();
+    let (files, asked) = (setup.package.files(), AtomicUsize::new(0));
+    let gateway =
+        Server::start(move |request, response| match asked.fetch_add(1, Ordering::Relaxed) {
+            0 => response.send(403, &[], ""),
+            _ => response.file(files.get(request.ipfs_path().1), &[]),
+        });
+    setup.publish(&setup.api(), &gateway).exits(0).says("Trying again");
+}
+
+#[test]
 fn nothing_is_recorded_until_every_file_has_come_back() {
     let setup = Setup::new();
     let mut files = setup.package.files();

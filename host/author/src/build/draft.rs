@@ -17,6 +17,8 @@ pub(super) struct Draft {
     pub(super) preferences: BTreeMap<String, Preference>,
     /// Each with its text.
     pub(super) sections: Vec<(Section, String)>,
+    /// The Mind that each section comes from.
+    origins: BTreeMap<String, String>,
     pub(super) rules: BTreeMap<String, DraftRule>,
     pub(super) checks: BTreeMap<String, Check>,
 }
@@ -42,12 +44,14 @@ impl Draft {
             sources: BTreeMap::new(),
             preferences: BTreeMap::new(),
             sections: Vec::new(),
+            origins: BTreeMap::new(),
             rules: BTreeMap::new(),
             checks: BTreeMap::new(),
         }
     }
 
-    pub(super) fn inherit(&mut self, parent: &Package) {
+    /// Returns a note for each section of an earlier parent that this one replaces.
+    pub(super) fn inherit(&mut self, parent: &Package) -> Vec<String> {
         let manifest = parent.manifest();
         let file = |path: &str| parent.files().get(path).unwrap_or_default();
         self.heading.extends.push(format!("{}@{}", manifest.name, manifest.version));
@@ -56,8 +60,11 @@ impl Draft {
         self.preferences
             .extend(manifest.preferences.iter().map(|entry| (entry.id.clone(), entry.clone())));
         self.checks.extend(manifest.checks.iter().map(|check| (check.name.clone(), check.clone())));
+        let mut notes = Vec::new();
         for section in &manifest.guidance {
-            self.set_section(section.clone(), parent.text(section).unwrap_or_default().to_owned());
+            let text = parent.text(section).unwrap_or_default().to_owned();
+            notes.extend(self.set_section(section.clone(), text));
+            self.origins.insert(section.id.clone(), manifest.name.clone());
         }
         let strictness = |rule: &Rule| (rule.severity, rule.locked);
         for rule in &manifest.rules {
@@ -79,15 +86,33 @@ impl Draft {
             };
             self.rules.insert(rule.id.clone(), inherited);
         }
+        notes
     }
 
-    /// Adds a section, or replaces the one with its id where that stands.
-    pub(super) fn set_section(&mut self, section: Section, text: String) {
-        match self.sections.iter().position(|(known, _)| known.id == section.id) {
+    /// Adds a section, or replaces the one with its id where that stands. Returns a note if other
+    /// text is lost, as two Minds may choose one heading by chance.
+    pub(super) fn set_section(&mut self, section: Section, text: String) -> Option<String> {
+        let known = self.sections.iter().position(|(known, _)| known.id == section.id);
+        let lost = known.filter(|at| self.sections[*at].1 != text);
+        let note = lost.and_then(|_| self.replacement_note(&section.id));
+        match known {
             Some(at) => self.sections[at] = (section, text),
             None if section.id == INTRODUCTION => self.sections.insert(0, (section, text)),
             None => self.sections.push((section, text)),
         }
+        note
+    }
+
+    fn replacement_note(&self, id: &str) -> Option<String> {
+        let origin = self.origins.get(id)?;
+        let mut note = format!("the section `{id}` replaces the one inherited from `{origin}`");
+        let rules = self.rules.values().map(|entry| &entry.rule);
+        let linked = rules.filter(|rule| rule.guidance.as_deref() == Some(id));
+        let linked: Vec<_> = linked.map(|rule| rule.id.as_str()).collect();
+        if !linked.is_empty() {
+            note += &format!(", and becomes the guidance of {}", linked.join(", "));
+        }
+        Some(note + "; to keep both, give one another heading")
     }
 
     pub(super) fn into_files(self) -> Files {

@@ -2,26 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{Draft, INTRODUCTION};
-use super::source::{Folder, SectionTable, Text, read_text, rescope, tidy};
 use lmp_mind::{GUIDANCE_FILE, Scope, Section, TextError};
 
+use super::draft::{Draft, INTRODUCTION};
+use super::source::{Folder, SectionTable, Text, read_text, rescope, tidy};
+
+/// Returns a note for each inherited section that is replaced.
 pub(super) fn apply(
     draft: &mut Draft,
     folder: &Folder,
     tables: BTreeMap<Text, SectionTable>,
-) -> Result<(), TextError> {
+) -> Result<Vec<TextError>, TextError> {
+    let mut notes = Vec::new();
     let path = folder.resolve(GUIDANCE_FILE);
     if path.exists() {
-        let parts = split(&read_text(&path)?).map_err(|(line, message)| TextError {
+        let at_line = |(line, message)| TextError {
             file: path.display().to_string(),
             position: Some((line, 1)),
             message,
-        })?;
-        for Part { id, title, text, .. } in parts {
+        };
+        for Part { id, title, text, line } in split(&read_text(&path)?).map_err(at_line)? {
             let section =
                 Section { id, title, start: 0, end: 0, scope: Scope::default(), preference: None };
-            draft.set_section(section, text);
+            notes.extend(draft.set_section(section, text).map(|note| at_line((line, note))));
         }
     }
     for (id, table) in tables {
@@ -45,7 +48,7 @@ pub(super) fn apply(
             }
         }
     }
-    Ok(())
+    Ok(notes)
 }
 
 /// Lower-case words joined by `-`.

@@ -14,46 +14,44 @@ use lmp_sandbox::Sandbox;
 use toml::Spanned;
 
 use self::draft::Draft;
+pub use self::rules::Components;
+use self::rules::Loader;
+pub use self::source::SOURCE_FILE;
 use self::source::{Folder, MindTable};
 
-/// The file that makes a folder a Mind's source.
-pub const SOURCE_FILE: &str = "mind.toml";
-
-/// Where a component that is given by its id is found.
-#[derive(Clone, Debug, Default)]
-pub enum Components {
-    #[default]
-    Bundled,
-    /// As `ID.wasm` in this folder. The bundled Minds themselves are built so.
-    Folder(PathBuf),
+/// An unsigned package, and what its author should know about it.
+pub struct Built {
+    pub package: Package,
+    /// Each names a place in the source.
+    pub notes: Vec<TextError>,
 }
 
-/// Builds the source in `folder` into an unsigned package.
+/// Builds the source in `folder`.
 pub fn build(
     folder: &Path,
     sandbox: &Sandbox,
     components: &Components,
-) -> Result<Files, TextError> {
-    let mut builder = Builder { sandbox, components, chain: Vec::new() };
-    Ok(builder.package(folder)?.files().clone())
+) -> Result<Built, TextError> {
+    Builder { loader: Loader { sandbox, components }, chain: Vec::new() }.package(folder)
 }
 
 struct Builder<'a> {
-    sandbox: &'a Sandbox,
-    components: &'a Components,
+    loader: Loader<'a>,
     /// The folders being built, each extended by the one before it.
     chain: Vec<PathBuf>,
 }
 
 impl Builder<'_> {
-    fn package(&mut self, path: &Path) -> Result<Package, TextError> {
+    fn package(&mut self, path: &Path) -> Result<Built, TextError> {
         let folder = Folder::open(path)?;
         let table: MindTable = folder.toml.parse()?;
         let mut draft = Draft::new(table.heading(&folder)?);
 
         self.chain.push(identity(path));
+        let mut notes = Vec::new();
         for parent in &table.extends {
-            draft.inherit(&self.parent(&folder, parent)?);
+            let replaced = draft.inherit(&self.parent(&folder, parent)?);
+            notes.extend(replaced.into_iter().map(|note| folder.toml.error(parent, note)));
         }
         self.chain.pop();
 
@@ -65,9 +63,9 @@ impl Builder<'_> {
                 .preferences
                 .insert(id.get_ref().clone(), preference.read(&id, &folder, &draft.sources)?);
         }
-        guidance::apply(&mut draft, &folder, table.guidance)?;
+        notes.extend(guidance::apply(&mut draft, &folder, table.guidance)?);
         for (id, rule) in table.rules {
-            rules::apply(self, &mut draft, &folder, &id, rule)?;
+            rules::apply(self.loader, &mut draft, &folder, &id, rule)?;
         }
         for (name, check) in table.checks {
             for id in &check.backs {
@@ -75,8 +73,9 @@ impl Builder<'_> {
             }
             draft.checks.insert(name.get_ref().clone(), check.read(&name, &folder.toml)?);
         }
-        Package::open(draft.into_files())
-            .map_err(|refusal| TextError::in_file(&folder.toml.file, refusal.problem()))
+        let package = Package::open(draft.into_files())
+            .map_err(|refusal| TextError::in_file(&folder.toml.file, refusal.problem()))?;
+        Ok(Built { package, notes })
     }
 
     fn parent(&mut self, folder: &Folder, entry: &Spanned<String>) -> Result<Package, TextError> {
@@ -98,7 +97,8 @@ impl Builder<'_> {
                 "more than {EXTENDS_DEPTH} Minds extend one another; shorten the chain"
             )))
         } else if path.join(SOURCE_FILE).exists() {
-            self.package(&path)
+            // Its notes are for its own author.
+            Ok(self.package(&path)?.package)
         } else {
             let files = Files::read_dir(&path).map_err(|why| error(why.to_string()))?;
             Package::open(files)

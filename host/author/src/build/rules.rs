@@ -7,19 +7,34 @@ use lmp_bundled as bundled;
 use lmp_mind::{
     Level, Options, Rule, Scope, Severity, TextError, cases, check_rule_id, did_you_mean, glob,
 };
-use lmp_sandbox::{Failure, Limits, MAX_COMPONENT_BYTES};
+use lmp_sandbox::{Failure, Limits, MAX_COMPONENT_BYTES, Sandbox};
 use lmp_trust::disk;
 
 use super::draft::{Draft, DraftRule, Fixture};
 use super::guidance::slug;
 use super::source::{Folder, RuleTable, Text, is_path, read_text, rescope, tidy};
-use super::{Builder, Components};
 
 /// What `lmp rule build` leaves in a rule's folder.
 const BUILT_COMPONENT: &str = "rule.wasm";
 
+/// Where a component that is given by its id is found.
+#[derive(Clone, Debug, Default)]
+pub enum Components {
+    #[default]
+    Bundled,
+    /// As `ID.wasm` in this folder. The bundled Minds themselves are built so.
+    Folder(PathBuf),
+}
+
+/// Finds components, and asks them about themselves.
+#[derive(Clone, Copy)]
+pub(super) struct Loader<'a> {
+    pub(super) sandbox: &'a Sandbox,
+    pub(super) components: &'a Components,
+}
+
 pub(super) fn apply(
-    builder: &Builder,
+    loader: Loader<'_>,
     draft: &mut Draft,
     folder: &Folder,
     id: &Text,
@@ -30,7 +45,7 @@ pub(super) fn apply(
         draft.rules.remove(&folder.link(id, "inherited rule", draft.rules.keys())?);
         return Ok(());
     }
-    let step = Step { builder, folder, id };
+    let step = Step { loader, folder, id };
     let inherited = draft.rules.get(id.get_ref()).cloned();
     let must_configure =
         inherited.is_none() || table.component.is_some() || table.options.is_some();
@@ -84,7 +99,7 @@ pub(super) fn apply(
 }
 
 struct Step<'a> {
-    builder: &'a Builder<'a>,
+    loader: Loader<'a>,
     folder: &'a Folder,
     id: &'a Text,
 }
@@ -99,7 +114,7 @@ impl Step<'_> {
     ) -> Result<DraftRule, TextError> {
         let error = |why: String| self.folder.toml.error(spec, why);
         let component = self.component(spec.get_ref(), draft).map_err(error)?;
-        let loaded = self.builder.sandbox.load_bytes(&component);
+        let loaded = self.loader.sandbox.load_bytes(&component);
         let loaded = loaded.map_err(|why| error(format!("cannot load `{spec}`: {why}")))?;
         let description =
             loaded.describe().result.map_err(|why| error(format!("`{spec}` {why}")))?;
@@ -143,7 +158,7 @@ impl Step<'_> {
         let path = self.folder.resolve(spec);
         if !is_path(spec) && !spec.ends_with(".wasm") {
             let inherited = || draft.rules.get(spec).map(|entry| entry.component.clone());
-            return match self.builder.components {
+            return match self.loader.components {
                 Components::Folder(components) => read(&components.join(format!("{spec}.wasm"))),
                 Components::Bundled => bundled::component(spec).map(<[u8]>::to_vec).or_else(inherited).ok_or_else(|| {
                     let known = bundled::component_ids().into_iter().map(|id| -> &str { id });
@@ -168,7 +183,7 @@ impl Step<'_> {
 
     fn configure(&self, entry: &mut DraftRule) -> Result<(), String> {
         let (id, rule) = (self.id, &mut entry.rule);
-        let loaded = self.builder.sandbox.load_bytes(&entry.component);
+        let loaded = self.loader.sandbox.load_bytes(&entry.component);
         let loaded = loaded.map_err(|why| format!("cannot load `{id}`: {why}"))?;
         let plan =
             loaded.configure(&rule.options_json()).result.map_err(|failure| match failure {

@@ -16,7 +16,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
-use super::SOURCE_FILE;
+/// The file that makes a folder a Mind's source.
+pub const SOURCE_FILE: &str = "mind.toml";
 
 pub(super) type Text = Spanned<String>;
 

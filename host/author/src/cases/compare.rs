@@ -4,7 +4,7 @@ use lmp_evidence::Finding;
 use lmp_mind::Severity;
 use lmp_mind::cases::{Carets, Case, CaseFile, Expected};
 
-use super::{Fault, FaultKind};
+use super::outcome::{Fault, FaultKind};
 
 /// Pairs findings with markers, one to one, and reports what is left of each.
 pub fn with_markers(case: &Case, found: &[Finding]) -> Vec<Fault> {

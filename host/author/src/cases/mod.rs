@@ -1,15 +1,16 @@
 //! Runs cases through the same judging as a real change, and says where a rule disagrees.
 
 mod compare;
+mod outcome;
 
+use lmp_engine::{Engine, Trial, TrialRule};
 use lmp_evidence::Finding;
 use lmp_mind::cases::{self, Case, CaseFile};
 use lmp_mind::{Options, Rule, Scope, VerifiedMind, options_json};
 use lmp_sandbox::{Failure, Limits, Plan, Trigger};
 use lmp_scope::Snapshot;
-use serde::Serialize;
 
-use lmp_engine::{Engine, Trial, TrialRule};
+pub use self::outcome::{CaseOutcome, Fault, FaultKind, RuleOutcome};
 
 /// A rule as its cases find it: alone, or as a Mind has set it up.
 #[derive(Clone, Copy, Debug)]
@@ -22,57 +23,6 @@ pub struct Subject<'a> {
     pub scope: &'a Scope,
     /// With none, the rule gets what it asks for.
     pub context: Option<&'a [String]>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct RuleOutcome {
-    pub rule_id: String,
-    pub cases: Vec<CaseOutcome>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CaseOutcome {
-    /// The case file, as the caller named it.
-    pub file: String,
-    pub line: u32,
-    pub title: String,
-    /// Empty if the case passed.
-    pub faults: Vec<Fault>,
-    pub fuel: u64,
-    pub log: Vec<String>,
-}
-
-/// One way in which a case failed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Fault {
-    pub kind: FaultKind,
-    /// In the case file.
-    pub line: u32,
-    pub message: String,
-    /// The line of source in question, then a marker line for it.
-    pub excerpt: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FaultKind {
-    /// A finding that no marker expects: a false alarm.
-    Noisy,
-    /// A marker that no finding answers.
-    Missing,
-    /// A trigger's shortcuts change what the rule finds.
-    Narrowed,
-    /// The case or the rule could not be run.
-    Error,
-}
-
-impl RuleOutcome {
-    pub fn failed(&self) -> usize {
-        self.cases.iter().filter(|case| !case.faults.is_empty()).count()
-    }
 }
 
 /// Runs the cases in `text` whose titles contain `filter`. A malformed file is one failed case.
@@ -127,12 +77,6 @@ pub fn run_fixtures(engine: &Engine, mind: &VerifiedMind, filter: &str) -> Vec<R
         RuleOutcome { rule_id: rule.id.clone(), cases: cases.collect() }
     };
     mind.manifest().rules.iter().map(test).collect()
-}
-
-impl Fault {
-    fn error(line: u32, message: String) -> Self {
-        Self { kind: FaultKind::Error, line, message, excerpt: Vec::new() }
-    }
 }
 
 fn judge(

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lmp_engine::{Replay, ReplayOutcome, ReplayRequest, Request, Settings};
-use lmp_evidence::{Artifact, ArtifactError};
-use lmp_trust::Role;
+use lmp_evidence::{Artifact, ArtifactError, Signer};
+use lmp_trust::Home;
 use serde_json::json;
 
 use super::{RUN, Runs, refusal};
@@ -21,9 +21,12 @@ const DIFFERENCES_SHOWN: usize = 30;
 pub struct VerifyArgs {
     #[arg(help = RUN, default_value = "latest")]
     run: PathBuf,
-    /// Fail unless a trusted attester signed it
+    /// Fail unless an attester of the policy signed it; this machine's own key is not enough
     #[arg(long)]
     require_trusted: bool,
+    /// Check only that it is intact, whoever signed it, or nobody
+    #[arg(long, conflicts_with = "require_trusted")]
+    any_signer: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -50,28 +53,29 @@ pub struct ReplayArgs {
 }
 
 pub fn verify(runs: &Runs, args: VerifyArgs) -> Result<Exit> {
-    let Artifact { evidence, signers } = intact(runs, &args.run, args.json)?;
+    let artifact = intact(runs, &args.run, args.json)?;
     let trust = evaluate::start(Settings::default())?.trust(&Request::new(runs.root.clone()))?;
-    let attester = signers.iter().find(|key| trust.allows(key, Role::Attester, None));
-    let signer = attester.or(signers.first());
-    let (status, standing) = match signer {
-        None => ("unsigned", "unsigned: anyone could have written it".to_owned()),
-        Some(key) if attester.is_some() => {
-            ("verified", format!("signed by {}, a trusted attester", key.fingerprint()))
-        }
-        Some(key) if trust.is_revoked(key) => (
-            "revoked",
-            format!("signed by {}, which is revoked and not trusted", key.fingerprint()),
-        ),
-        Some(key) => (
-            "untrusted",
-            format!("signed by {}, which is not a trusted attester here", key.fingerprint()),
-        ),
+    let own = lmp_trust::own_attesters(Home::locate().as_ref());
+    let (kind, signer) = artifact.signer(&trust, &own).unzip();
+    let (status, whose) = match kind {
+        None => ("unsigned", "anyone could have written it"),
+        Some(Signer::Attester) => ("verified", "a trusted attester"),
+        Some(Signer::ThisMachine) => ("untrusted", "this machine's own key"),
+        Some(Signer::Revoked) => ("revoked", "which is revoked and not trusted"),
+        Some(Signer::Unknown) => ("untrusted", "which is not a trusted attester here"),
     };
+    let standing = match signer {
+        Some(key) => format!("signed by {}, {whose}", key.fingerprint()),
+        None => format!("unsigned: {whose}"),
+    };
+    let trusted = kind == Some(Signer::Attester);
+    let accepted =
+        trusted || args.any_signer || (kind == Some(Signer::ThisMachine) && !args.require_trusted);
+    let evidence = artifact.evidence;
     let same_semantics = evidence.engine.semantics == lmp_engine::SEMANTICS;
     if args.json {
         output::json(&json!({
-            "intact": true, "trusted": attester.is_some(), "signatureStatus": status, "signer": signer,
+            "intact": true, "trusted": trusted, "accepted": accepted, "signatureStatus": status, "signer": signer,
             "runId": evidence.run_id, "state": evidence.state, "resultDigest": evidence.result_digest,
             "engine": evidence.engine, "sameSemantics": same_semantics,
         }))?;
@@ -90,7 +94,13 @@ pub fn verify(runs: &Runs, args: VerifyArgs) -> Result<Exit> {
             lmp_report::plain(&next)
         ))?;
     }
-    Ok(if args.require_trusted && attester.is_none() { Exit::BLOCKED } else { Exit::PASS })
+    if !accepted {
+        output::log(
+            "error: no key that counts here signed it\nhelp: trust its signer with `lmp trust add KEY \
+             --role attester`, or check only that it is intact with --any-signer",
+        );
+    }
+    Ok(if accepted { Exit::PASS } else { Exit::BLOCKED })
 }
 
 pub fn replay(runs: &Runs, args: ReplayArgs) -> Result<Exit> {

@@ -28,7 +28,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Check that a record is intact, and say whether its signer is trusted
+    /// Check that a record is intact, and signed by an attester or by this machine
     Verify(check::VerifyArgs),
     /// Run a record's evaluation again, and confirm its result or name what differs
     Replay(check::ReplayArgs),
@@ -62,7 +62,7 @@ enum Command {
     Export {
         #[arg(help = RUN, default_value = "latest")]
         run: PathBuf,
-        /// A new file, or a folder
+        /// A new file, or a folder; one that is yet to be made ends in `/`
         #[arg(long, value_name = "PATH")]
         out: PathBuf,
         /// Print JSON
@@ -193,7 +193,7 @@ fn diff(comparison: &Comparison, json: bool) -> Result<()> {
 fn export(file: &Path, mut out: PathBuf, json: bool) -> Result<()> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let run = Artifact::parse(&bytes).map_err(|error| refusal(file, error))?.evidence;
-    if out.is_dir() {
+    if out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator) {
         out.push(file.file_name().unwrap_or_default());
     }
     let write = || {
@@ -201,7 +201,7 @@ fn export(file: &Path, mut out: PathBuf, json: bool) -> Result<()> {
         lmp_evidence::write_new(&out, &bytes)?;
         std::fs::OpenOptions::new().append(true).open(&out)?.sync_all()
     };
-    write().with_context(|| format!("cannot write {}, which must be a new file", out.display()))?;
+    write().with_context(|| format!("cannot write {} as a new file", out.display()))?;
     if json {
         output::json(&json!({ "runId": run.run_id, "file": out }))
     } else {

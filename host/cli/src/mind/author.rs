@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use lmp_author::Components;
 use lmp_engine::Engine;
 use lmp_mind::{Files, VerifiedMind};
 use serde_json::json;
 
+use super::locate;
 use crate::cases::CaseArgs;
 use crate::exit::Exit;
-use crate::{output, scaffold};
+use crate::output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,26 +50,8 @@ pub fn run(command: Command) -> Result<Exit> {
     }
 }
 
-const TEMPLATES: [(&str, &str); 3] = [
-    ("mind.toml", include_str!("../../templates/mind/mind.toml")),
-    ("guidance.md", include_str!("../../templates/mind/guidance.md")),
-    ("fixtures/team.no-fetch.case", include_str!("../../templates/mind/no-fetch.case")),
-];
-
 fn new(NewArgs { folder, name, json }: NewArgs) -> Result<Exit> {
-    let name = name
-        .or_else(|| scaffold::name_of(&folder))
-        .context("the folder's name makes no name for a Mind; give one with --name")?;
-    lmp_mind::check_name(&name).map_err(|error| anyhow!("{error}; give another with --name"))?;
-    ensure!(
-        lmp_bundled::get(&name).is_none(),
-        "`{name}` is the name of a bundled Mind; give another with --name"
-    );
-    scaffold::create(
-        &folder,
-        TEMPLATES.map(|(file, text)| (file, text.replace("{{name}}", &name))),
-    )?;
-
+    let name = lmp_author::scaffold::mind(&folder, name)?;
     let folder = folder.display().to_string();
     if json {
         output::json(&json!({ "name": name, "folder": folder }))?;
@@ -90,7 +73,7 @@ fn test(args: TestArgs) -> Result<Exit> {
 /// Fixtures run whoever signed them: they touch nothing, and they judge nobody's change.
 fn open(engine: &Engine, mind: &Path) -> Result<VerifiedMind> {
     let files = if mind.join("mind.toml").exists() {
-        lmp_author::build(mind, engine.sandbox(), &Components::Bundled)?
+        locate::build(engine, mind, &Components::Bundled)?.files().clone()
     } else if mind.join("mind.json").exists() {
         Files::read_dir(mind)?
     } else {

@@ -9,14 +9,16 @@ use lmp_mind::{
     Manifest, MindDiff, Refusal, Severity, SignatureStatus, VerifiedMind, Version, options_json,
 };
 use lmp_policy::{FOLDER, PolicyFile};
+use lmp_report::plain;
 use lmp_trust::PublicKey;
 use serde::Serialize;
 use serde_json::json;
 
 use super::locate::Located;
 use crate::exit::Exit;
+use crate::output;
+use crate::policy::trust_in_force;
 use crate::project::WorkspaceArg;
-use crate::{output, trust};
 
 #[derive(clap::Args)]
 pub struct ProjectArgs {
@@ -47,7 +49,7 @@ pub struct DiffArgs {
 
 pub fn verify(MindArgs { mind, project }: MindArgs) -> Result<Exit> {
     let policy = project.policy()?;
-    let verdict = Located::find(&mind, policy.as_ref())?.verify(&trust::in_force(policy.as_ref())?);
+    let verdict = Located::find(&mind, policy.as_ref())?.verify(&trust_in_force(policy.as_ref())?);
     let standing = Standing::of(&mind.to_string_lossy(), &verdict);
     if project.json { output::json(&standing) } else { output::text(&standing) }?;
     Ok(if verdict.is_ok() { Exit::PASS } else { Exit::BLOCKED })
@@ -89,7 +91,7 @@ pub fn list(project: ProjectArgs) -> Result<Exit> {
 pub fn show(MindArgs { mind, project }: MindArgs) -> Result<Exit> {
     let policy = project.policy()?;
     let located = Located::find(&mind, policy.as_ref())?;
-    let status = match (&located, located.verify(&trust::in_force(policy.as_ref())?)) {
+    let status = match (&located, located.verify(&trust_in_force(policy.as_ref())?)) {
         (Located::Source(_), _) => SignatureStatus::Unsigned,
         (_, verdict) => verdict
             .map_or_else(|refusal| refusal.signature_status(), |mind| mind.signature_status()),
@@ -103,6 +105,8 @@ pub fn show(MindArgs { mind, project }: MindArgs) -> Result<Exit> {
         return Ok(Exit::PASS);
     }
     let Manifest { name, version, publisher, description, review, extends, .. } = manifest;
+    // A stranger wrote these, and must not be able to add a line about the signature.
+    let (publisher, description) = (plain(publisher), plain(description));
     let mut text = format!("{name} {version} by {publisher} ({review})\n");
     if !description.is_empty() {
         writeln!(text, "{description}")?;
@@ -112,7 +116,7 @@ pub fn show(MindArgs { mind, project }: MindArgs) -> Result<Exit> {
         writeln!(text, "signed by  {signer}")?;
     }
     if !extends.is_empty() {
-        writeln!(text, "extends    {}", extends.join(", "))?;
+        writeln!(text, "extends    {}", plain(&extends.join(", ")))?;
     }
     write_contents(&mut text, manifest)?;
     output::text(text)?;
@@ -197,19 +201,22 @@ fn write_contents(text: &mut String, manifest: &Manifest) -> std::fmt::Result {
             facts.extend(
                 (!rule.context.is_empty()).then(|| format!("reads {}", rule.context.join(", "))),
             );
-            format!("{} ({})\n      {}", rule.id, facts.join("; "), rule.summary)
+            format!("{} ({})\n      {}", rule.id, plain(&facts.join("; ")), plain(&rule.summary))
         });
         write_list(text, heading, rules)?;
     }
     let checks =
         manifest.checks.iter().map(|check| format!("{}: {}", check.name, json!(check.command)));
     write_list(text, "Checks, which run only if a policy allows them", checks)?;
-    let sections =
-        manifest.guidance.iter().map(|section| format!("{} ({})", section.title, section.scope));
+    let sections = manifest
+        .guidance
+        .iter()
+        .map(|section| format!("{} ({})", plain(&section.title), section.scope));
     write_list(text, "Guidance", sections)?;
     let sources = manifest.sources.iter().map(|source| {
-        let url = source.url.as_ref().map(|url| format!("\n      {url}")).unwrap_or_default();
-        format!("{} ({}, {}){url}", source.title, source.publisher, source.kind)
+        let url =
+            source.url.as_ref().map(|url| format!("\n      {}", plain(url))).unwrap_or_default();
+        format!("{} ({}, {}){url}", plain(&source.title), plain(&source.publisher), source.kind)
     });
     write_list(text, "Sources, which do not endorse this Mind", sources)
 }

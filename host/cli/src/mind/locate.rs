@@ -1,9 +1,9 @@
-//! What a command line means by a Mind: a folder, one of the policy's, or a bundled one.
+//! What a command line means by a Mind: a folder, a CAR file, one of the policy's, or a bundled one.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use lmp_author::{Components, SOURCE_FILE};
+use lmp_author::{Built, Components, SOURCE_FILE};
 use lmp_bundled as bundled;
 use lmp_engine::Engine;
 use lmp_mind::{
@@ -13,6 +13,7 @@ use lmp_policy::{PinnedMind, PolicyFile};
 use lmp_trust::Trust;
 
 use crate::exit::Exit;
+use crate::output;
 
 pub enum Located {
     Vendored(PinnedMind, Files),
@@ -42,6 +43,10 @@ impl Located {
             _ if argument.join(SOURCE_FILE).exists() => Ok(Self::Source(argument.to_owned())),
             Some(mind) if !is_mind => Ok(Self::Bundled(mind)),
             _ if argument.is_dir() => Ok(Self::Package(Files::read_dir(argument)?)),
+            _ if argument.is_file() => {
+                let (_, folder) = lmp_ipfs::car::read_file(argument).map_err(coded)?;
+                Ok(Self::Package(folder.into_files().collect()))
+            }
             _ => {
                 let listed = policy
                     .into_iter()
@@ -51,7 +56,9 @@ impl Located {
                     &name,
                     listed.chain(bundled::names().into_iter().map(|name| -> &str { name })),
                 );
-                bail!("`{name}` is not a folder, nor a Mind that `lmp mind list` shows{hint}")
+                bail!(
+                    "`{name}` is not a folder or a CAR file, nor a Mind that `lmp mind list` shows{hint}"
+                )
             }
         }
     }
@@ -61,7 +68,10 @@ impl Located {
         let files = match self {
             Self::Bundled(mind) => return Ok(mind.package().clone()),
             Self::Vendored(_, files) | Self::Package(files) => files,
-            Self::Source(folder) => build(&folder, &Components::Bundled)?,
+            Self::Source(folder) => {
+                let engine = Engine::new(lmp_engine::Settings::default())?;
+                return build(&engine, &folder, &Components::Bundled);
+            }
         };
         Package::open(files).map_err(refused)
     }
@@ -76,11 +86,28 @@ impl Located {
     }
 }
 
-pub fn build(source: &Path, components: &Components) -> Result<Files> {
-    let engine = Engine::new(lmp_engine::Settings::default())?;
-    Ok(lmp_author::build(source, engine.sandbox(), components)?)
+/// Builds a source, and tells its author what the build has to say.
+pub fn build(engine: &Engine, source: &Path, components: &Components) -> Result<Package> {
+    let Built { package, notes } = lmp_author::build(source, engine.sandbox(), components)?;
+    notes.iter().for_each(|note| output::log(format_args!("note: {note}")));
+    Ok(package)
 }
 
 pub fn refused(refusal: Refusal) -> anyhow::Error {
     Exit::BLOCKED.because(anyhow::Error::new(refusal).context("the Mind is refused"))
+}
+
+/// Data that fails its check is blocked, like a tampered Mind. A server's failure is an error.
+pub fn coded(error: lmp_ipfs::Error) -> anyhow::Error {
+    use lmp_ipfs::Error;
+    let exit = match error {
+        Error::Content(_) | Error::Irregular(_) => Exit::BLOCKED,
+        Error::Http(_) | Error::Service { .. } => Exit::ERROR,
+        Error::InvalidCid(_)
+        | Error::InvalidUrl { .. }
+        | Error::Credential { .. }
+        | Error::Disk { .. }
+        | Error::Registry { .. } => Exit::USAGE,
+    };
+    exit.because(error)
 }

@@ -5,9 +5,7 @@ mod distribute;
 mod inspect;
 pub mod locate;
 mod package;
-pub mod vendor;
-
-pub use vendor::install_into;
+mod vendor;
 
 use crate::exit::Exit;
 

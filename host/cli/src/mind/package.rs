@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use lmp_author::package::{self, Signing};
 use lmp_author::{Components, SOURCE_FILE};
-use lmp_mind::{Files, Package, Release, SIGNATURE_FILE};
-use lmp_trust::Role;
+use lmp_engine::Engine;
+use lmp_mind::Release;
 use serde_json::json;
 
 use super::{inspect, locate, vendor};
@@ -82,24 +83,13 @@ fn build(BuildArgs { source, out, components, json }: BuildArgs) -> Result<Exit>
         Some(folder) if source.ends_with(SOURCE_FILE) => Path::new(".").join(folder),
         _ => source,
     };
-    ensure!(
-        lmp_policy::is_replaceable(&out),
-        "{} holds something other than a package, which building would delete; name a new folder",
-        out.display()
-    );
-    let files =
-        locate::build(&source, &components.map_or(Components::Bundled, Components::Folder))?;
-    let built = Package::open(files).map_err(locate::refused)?;
-    // The same bytes again leave their signatures valid, so those are kept.
-    let earlier = Files::read_dir(&out).ok().and_then(|files| Package::open(files).ok());
-    let kept = earlier.filter(|earlier| earlier.digest() == built.digest());
-    if kept.is_none() {
-        built.files().write_dir(&out)?;
-    }
+    package::check_replaceable(&out)?;
+    let engine = Engine::new(lmp_engine::Settings::default())?;
+    let components = components.map_or(Components::Bundled, Components::Folder);
+    let built = package::write(locate::build(&engine, &source, &components)?, &out)?;
 
     let (Release { name, version, digest }, out) = (Release::of(&built), out.display().to_string());
-    let (rules, signed) =
-        (built.manifest().rules.len(), kept.is_some_and(|kept| !kept.signers().is_empty()));
+    let (rules, signed) = (built.manifest().rules.len(), !built.signers().is_empty());
     if json {
         output::json(
             &json!({ "name": name, "version": version, "digest": digest, "path": out, "rules": rules, "signed": signed }),
@@ -119,21 +109,10 @@ fn build(BuildArgs { source, out, components, json }: BuildArgs) -> Result<Exit>
 }
 
 fn sign(args: SignArgs) -> Result<Exit> {
-    let mut files = Files::read_dir(&args.package)?;
-    let earlier = match Package::open(files.clone()) {
-        Ok(package) => package.signers().to_vec(),
-        Err(_) => Vec::new(),
-    };
-    if !args.add {
-        files.remove(SIGNATURE_FILE);
-    }
-    let mut package = Package::open(files).map_err(locate::refused)?;
-    let key = key::signing_key(Role::Publisher, args.key.as_deref(), None)?;
-    package.add_signature(&key);
-    let signature = package.files().get(SIGNATURE_FILE).unwrap_or_default();
-    lmp_trust::write_atomically(&args.package.join(SIGNATURE_FILE), signature)?;
-
-    for dropped in earlier.iter().filter(|key| !package.signers().contains(key)) {
+    let signing = Signing::open(&args.package, args.add)?;
+    let key = key::publisher(args.key.as_deref())?;
+    let (package, dropped) = signing.finish(&key)?;
+    for dropped in dropped {
         output::log(format_args!(
             "note: this replaces the signature by {}; --add would keep it",
             dropped.fingerprint()

@@ -1,7 +1,6 @@
 //! `lmp rule`: from an empty folder to a tested component.
 
 mod build;
-mod cargo;
 mod new;
 mod test;
 

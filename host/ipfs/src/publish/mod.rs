@@ -81,9 +81,11 @@ fn read_back(
     for (at, (path, sent)) in folder.files().enumerate() {
         let reply = loop {
             match request(path) {
-                // A service may take a moment to serve what it has accepted.
+                // A service may take a moment to serve what it has accepted. Meanwhile a gateway
+                // that serves only its owner's pins, as Pinata's does, says 403.
                 Err(cause)
-                    if cause.status() == Some(404) && started.elapsed() < client.timeout() =>
+                    if matches!(cause.status(), Some(403 | 404))
+                        && started.elapsed() < client.timeout() =>
                 {
                     let wait = (started.elapsed() / 2).max(limits::RETRY_WAITS[0]);
                     client.report(Progress::Retrying { cause: &cause, wait });

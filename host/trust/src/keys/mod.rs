@@ -1,50 +1,21 @@
 //! Ed25519 keys, and where each role's key is found.
 
+mod arguments;
+mod error;
 mod private;
 mod public;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+pub use arguments::refuse_key_text;
+pub use error::{KeyError, PASSPHRASE_VARIABLE};
 pub use private::{SigningKey, StoredKey, public_path};
 pub use public::PublicKey;
 
-use crate::disk::{self, DiskError};
+use crate::disk;
 use crate::home::Home;
 use crate::limits::TEXT_BYTES;
-use crate::trust::Role;
-
-/// Holds the passphrase where there is no terminal to ask on.
-pub const PASSPHRASE_VARIABLE: &str = "LMP_KEY_PASSPHRASE";
-
-#[derive(Debug, thiserror::Error)]
-pub enum KeyError {
-    #[error("this is not a public key; expected `ssh-ed25519 AAAA…`, as in a `.pub` file")]
-    NotPublic,
-    #[error("keys of type {0:?} are not supported; make an Ed25519 key with `lmp key generate`")]
-    Algorithm(String),
-    #[error("this Ed25519 key is invalid or weak; make another with `lmp key generate`")]
-    Weak,
-    #[error(
-        "{0} holds no Ed25519 private key in OpenSSH's format; make one with `lmp key generate`"
-    )]
-    NotPrivate(String),
-    #[error(
-        "{0} holds a public key; signing needs the private one, usually the file without `.pub`"
-    )]
-    OnlyPublic(String),
-    #[error("{} holds {count} keys; give one at a time", path.display())]
-    Several { path: PathBuf, count: usize },
-    #[error("{0} has a passphrase; run this on a terminal, or set {PASSPHRASE_VARIABLE}")]
-    NeedsPassphrase(String),
-    #[error("the passphrase does not open {0}")]
-    WrongPassphrase(String),
-    #[error("{} exists, and a key is never overwritten; choose another path with --out", .0.display())]
-    Exists(PathBuf),
-    #[error("cannot make a key: {0}")]
-    Generate(String),
-    #[error(transparent)]
-    Disk(#[from] DiskError),
-}
+use crate::role::Role;
 
 /// The key that signs evidence: CI's, else this machine's, made on first use. `None` where no key
 /// can be kept. A key in the environment that cannot be used is an error, as someone relies on it.
@@ -54,6 +25,13 @@ pub fn evidence_key(home: Option<&Home>) -> Result<Option<SigningKey>, KeyError>
     }
     let stored = home.and_then(|home| own_key(home, Role::Attester).ok());
     Ok(stored.and_then(|key| key.unlock(env_passphrase().as_deref()).ok()))
+}
+
+/// The keys that sign evidence on this machine, in any of its runs. None is made.
+pub fn own_attesters(home: Option<&Home>) -> Vec<PublicKey> {
+    let supplied = StoredKey::from_env(Role::Attester).ok().flatten();
+    let kept = home.and_then(|home| StoredKey::read(&home.key_path(Role::Attester)).ok());
+    supplied.iter().chain(&kept).map(StoredKey::public_key).collect()
 }
 
 /// The user's key for a role, made without a passphrase if there is none.

@@ -9,10 +9,11 @@ use ssh_key::private::Ed25519Keypair;
 use ssh_key::{LineEnding, PrivateKey};
 use zeroize::Zeroizing;
 
-use super::{KeyError, PublicKey};
+use super::error::KeyError;
+use super::public::PublicKey;
 use crate::disk::{self, Readers};
 use crate::limits::TEXT_BYTES;
-use crate::trust::Role;
+use crate::role::Role;
 
 const BEGIN: &str = "-----BEGIN OPENSSH PRIVATE KEY-----";
 const END: &str = "-----END OPENSSH PRIVATE KEY-----";

@@ -49,14 +49,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let root = args.workspace.root()?;
-    let trust = args.trust.as_deref().map(crate::trust::parse_key);
+    let trust = args.trust.as_deref().map(crate::key::parse_public);
     let options = InstallOptions {
         trust: trust.transpose()?.map(|(key, _)| key),
         allow_downgrade: args.allow_downgrade,
         dry_run: args.dry_run,
     };
     let (cid, package) = obtain(&args)?;
-    let installed = crate::mind::install_into(&root, package, &options)?;
+    let installed = crate::mind::vendor::install_into(&root, package, &options)?;
     if args.json {
         let mut report = serde_json::to_value(&installed)?;
         report["cid"] = json!(cid.map(|cid| cid.to_string()));
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         output::text(&installed)?;
         if installed.edited_policy() {
-            output::text(crate::trust::NEEDS_APPROVAL)?;
+            output::text(crate::policy::NEEDS_APPROVAL)?;
         }
     }
     Ok(Exit::PASS)

@@ -12,6 +12,7 @@ use lmp_ipfs::{Dag, Folder};
 use lmp_mind::{Files, Package};
 use serde_json::json;
 
+use super::locate::coded;
 use crate::exit::Exit;
 use crate::output;
 
@@ -105,19 +106,4 @@ fn open_signed(folder: &Path) -> Result<Package> {
 
 fn open(files: Files) -> Result<Package> {
     Package::open(files).map_err(|refusal| Exit::BLOCKED.because(refusal))
-}
-
-/// Data that fails its check is blocked, like a tampered Mind. A server's failure is an error.
-fn coded(error: lmp_ipfs::Error) -> anyhow::Error {
-    use lmp_ipfs::Error;
-    let exit = match error {
-        Error::Content(_) | Error::Irregular(_) => Exit::BLOCKED,
-        Error::Http(_) | Error::Service { .. } => Exit::ERROR,
-        Error::InvalidCid(_)
-        | Error::InvalidUrl { .. }
-        | Error::Credential { .. }
-        | Error::Disk { .. }
-        | Error::Registry { .. } => Exit::USAGE,
-    };
-    exit.because(error)
 }

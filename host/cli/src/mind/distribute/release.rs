@@ -1,13 +1,10 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use lmp_author::Components;
+use anyhow::{Context, Result};
 use lmp_engine::Engine;
 use lmp_ipfs::{Availability, Registry, Release};
-use lmp_mind::{Package, Version};
+use lmp_mind::Version;
 use lmp_policy::InstallOptions;
-use lmp_trust::Role;
 use serde::Serialize;
 
 use super::install::{NO_GATEWAY, fetch_release};
@@ -47,9 +44,11 @@ struct Verification {
 pub fn run(args: Args) -> Result<Exit> {
     let destination = args.destination.open()?;
     // Nothing is published until every Mind has been built and has passed.
-    let mut packages = build_all(&sources(&args.folder)?)?;
+    let engine = Engine::new(lmp_engine::Settings::default())?;
+    let mut packages =
+        lmp_author::release::build_all(&engine, &args.folder, |line| output::log(line))?;
     packages.iter().try_for_each(|package| destination.admits(package))?;
-    let key = crate::key::signing_key(Role::Publisher, args.key.as_deref(), None)?;
+    let key = crate::key::publisher(args.key.as_deref())?;
 
     let mut published = Vec::new();
     for package in &mut packages {
@@ -80,52 +79,6 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if failed == 0 { Exit::PASS } else { Exit::FAILED })
 }
 
-fn sources(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_source = |folder: &Path| folder.join("mind.toml").exists();
-    if is_source(folder) {
-        return Ok(vec![folder.to_owned()]);
-    }
-    let listed =
-        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut sources: Vec<PathBuf> =
-        listed.with_context(|| format!("cannot list {}", folder.display()))?;
-    sources.retain(|source| is_source(source));
-    sources.sort();
-    ensure!(
-        !sources.is_empty(),
-        "neither {} nor any folder in it has a mind.toml; start one with `lmp mind new DIR`",
-        folder.display()
-    );
-    Ok(sources)
-}
-
-fn build_all(sources: &[PathBuf]) -> Result<Vec<Package>> {
-    let engine = Engine::new(lmp_engine::Settings::default())?;
-    let mut packages = Vec::<Package>::new();
-    for source in sources {
-        let shown = source.display();
-        output::log(format_args!("Building and testing {shown}"));
-        let files = lmp_author::build(source, engine.sandbox(), &Components::Bundled)?;
-        let mind = lmp_mind::accept_unsigned(files.clone())?;
-        let rules = lmp_author::cases::run_fixtures(&engine, &mind, "");
-        let failing = rules.iter().filter(|rule| rule.failed() > 0);
-        let failing: Vec<_> = failing.map(|rule| rule.rule_id.as_str()).collect();
-        if !failing.is_empty() {
-            return Err(Exit::FAILED.because(anyhow!(
-                "fixtures of {} fail, so nothing was published; see `lmp mind test {shown}`",
-                failing.join(", ")
-            )));
-        }
-        let name = &mind.manifest().name;
-        ensure!(
-            packages.iter().all(|other| other.manifest().name != *name),
-            "{shown} is the second Mind named `{name}`; rename one"
-        );
-        packages.push(Package::open(files)?);
-    }
-    Ok(packages)
-}
-
 /// Installs every entry, old ones too, into a project of its own, as a user would.
 fn verify_all(destination: &Destination, published: &[Release]) -> Result<Vec<Verification>> {
     // A node's address may have changed since it was given an older release.
@@ -139,7 +92,7 @@ fn verify_all(destination: &Destination, published: &[Release]) -> Result<Vec<Ve
         let options =
             InstallOptions { trust: Some(release.signer.parse()?), ..InstallOptions::default() };
         let project = tempfile::tempdir().context("cannot make a temporary folder")?;
-        crate::mind::install_into(project.path(), package, &options).map(drop)
+        crate::mind::vendor::install_into(project.path(), package, &options).map(drop)
     };
     let verify = |release: &Release| Verification {
         id: release.id.clone(),

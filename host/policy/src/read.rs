@@ -11,10 +11,17 @@ use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::settings::{Mention, Mentioned, Override, RuleOverride, RuleOverrides};
-use super::{Meaning, Mode, PinnedMind, Policy};
+use crate::overrides::{Mention, Mentioned, Override, RuleOverride, RuleOverrides};
+use crate::policy::{Meaning, Mode, POLICY_PATH, PinnedMind, Policy, PolicyError};
 
-pub(super) fn policy(source: TomlText) -> Result<Policy, TextError> {
+impl Policy {
+    /// Reads a project's `config.toml`. It refuses one that needs a later `lmp`.
+    pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
+        Ok(policy(TomlText::decode(POLICY_PATH, bytes)?)?)
+    }
+}
+
+pub(crate) fn policy(source: TomlText) -> Result<Policy, TextError> {
     let table: PolicyTable = source.parse()?;
     let mut reader = Reader { text: &source, mentions: Vec::new() };
     let mut meaning = Meaning {

@@ -1,45 +1,11 @@
 //! What a policy makes of a Mind's rules.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use lmp_mind::{Level, Manifest, Options, Patterns, Rule, Severity, did_you_mean, options_json};
-use serde::Serialize;
+use lmp_mind::{Level, Manifest, Options, Rule, Severity, did_you_mean};
 
-use super::{Policy, PolicyError};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct RuleOverride {
-    pub severity: Option<Level>,
-    /// They replace the Mind's key by key.
-    pub options: Options,
-}
-
-impl fmt::Display for RuleOverride {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity =
-            self.severity.map(|level| level.severity().map_or("off", Severity::name).to_owned());
-        let options =
-            (!self.options.is_empty()).then(|| format!("options {}", options_json(&self.options)));
-        f.write_str(&severity.into_iter().chain(options).collect::<Vec<_>>().join(", "))
-    }
-}
-
-/// By rule id or `family.*`, which sorts before the rules that it covers.
-pub type RuleOverrides = BTreeMap<String, RuleOverride>;
-
-/// Overrides for some paths.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Override {
-    pub paths: Patterns,
-    pub rules: RuleOverrides,
-}
-
-impl Override {
-    pub fn affects(&self, rule: &Rule) -> bool {
-        !rule.locked && self.rules.keys().any(|key| covers(key, &rule.id))
-    }
-}
+use crate::overrides::{Mention, Mentioned, Override, covers};
+use crate::policy::{Policy, PolicyError};
 
 /// How a rule runs. If its options are not the Mind's, neither are its triggers.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,23 +82,4 @@ impl Policy {
         let message = format!("`{rule_id}` rejects its options: {why}");
         self.source.error_at(mention.map_or(0, |mention| mention.offset), message).into()
     }
-}
-
-/// A place where the policy names something of a Mind's.
-#[derive(Clone, Debug)]
-pub(super) struct Mention {
-    pub(super) kind: Mentioned,
-    pub(super) name: String,
-    pub(super) offset: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Mentioned {
-    Override,
-    BackedRule,
-    Check,
-}
-
-fn covers(key: &str, id: &str) -> bool {
-    key.strip_suffix('*').map_or(key == id, |family| id.starts_with(family))
 }

@@ -1,8 +1,10 @@
 //! Tells an approver what an edit of the policy does.
 
-use super::{Meaning, Override, Policy};
 use lmp_mind::differing;
 use lmp_trust::TrustedKey;
+
+use crate::overrides::Override;
+use crate::policy::{Meaning, Policy};
 
 /// One line for each difference. There is at least one whenever the digests differ.
 pub fn describe_changes(old: &Policy, new: &Policy) -> Vec<String> {

@@ -1,12 +1,5 @@
 //! A project's policy: which Minds judge it, whose keys count, and what it overrides.
 
-mod changes;
-mod edit;
-mod read;
-mod settings;
-#[cfg(test)]
-mod tests;
-
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
@@ -17,9 +10,7 @@ use lmp_trust::{DiskError, PublicKey, Trust};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use changes::describe_changes;
-pub use edit::{PolicyFile, user_trust};
-pub use settings::{Override, RuleOverride, RuleOverrides, Setting};
+use crate::overrides::{Mention, Override, RuleOverrides};
 
 /// LMP's folder in a project.
 pub const FOLDER: &str = ".lending-mind";
@@ -111,19 +102,14 @@ impl PinnedMind {
 /// A valid policy. The default one is that of an empty file.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    meaning: Meaning,
-    source: TomlText,
-    mentions: Vec<settings::Mention>,
+    pub(crate) meaning: Meaning,
+    pub(crate) source: TomlText,
+    pub(crate) mentions: Vec<Mention>,
 }
 
 impl Policy {
     /// Stands for the digest where there is no policy, as in an approval of its removal.
     pub const ABSENT: &str = "none";
-
-    /// Reads a project's `config.toml`. It refuses one that needs a later `lmp`.
-    pub fn parse(bytes: &[u8]) -> Result<Self, PolicyError> {
-        Ok(read::policy(TomlText::decode(POLICY_PATH, bytes)?)?)
-    }
 
     /// `sha256:HEX` of what the policy means. Comments, layout, line ends, the order of sets and
     /// defaults that are spelled out do not count.
@@ -187,15 +173,15 @@ impl Policy {
 /// added later has to be left out while it has its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Meaning {
-    min_lmp: Option<semver::Version>,
-    mode: Mode,
-    base: Option<String>,
-    exclude: Patterns,
-    minds: Vec<PinnedMind>,
-    trust: Trust,
-    rules: RuleOverrides,
-    overrides: Vec<Override>,
-    checks: Vec<Check>,
-    allow_checks: BTreeSet<String>,
+pub(crate) struct Meaning {
+    pub(crate) min_lmp: Option<semver::Version>,
+    pub(crate) mode: Mode,
+    pub(crate) base: Option<String>,
+    pub(crate) exclude: Patterns,
+    pub(crate) minds: Vec<PinnedMind>,
+    pub(crate) trust: Trust,
+    pub(crate) rules: RuleOverrides,
+    pub(crate) overrides: Vec<Override>,
+    pub(crate) checks: Vec<Check>,
+    pub(crate) allow_checks: BTreeSet<String>,
 }

@@ -4,18 +4,23 @@ use std::path::{Path, PathBuf};
 
 use lmp_mind::toml_text::{FORMAT, TomlText};
 use lmp_mind::{Files, Refusal, TextError, VerifiedMind};
-use lmp_trust::disk::{self};
+use lmp_trust::disk;
 use lmp_trust::limits::TEXT_BYTES;
 use lmp_trust::{DiskError, Home, PublicKey, RevokedKey, Trust, TrustedKey};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, RawString, Table, Value, value};
 
-use super::{POLICY_PATH, PinnedMind, Policy, PolicyError, read};
+use crate::policy::{POLICY_PATH, PinnedMind, Policy, PolicyError};
+use crate::read;
+
+/// More than any system follows: a longer chain is a circle, and reading it has failed already.
+const LINKS: usize = 64;
 
 const NOTE_ON_MINDS: &str =
     "# The vendored Minds. `lmp mind install`, `upgrade` and `remove` keep this list.\n";
 const NOTE_ON_KEYS: &str = "# Who may sign what. `lmp trust add` and `revoke` keep this list.\n";
 
-/// A policy and its file. Every edit leaves it valid; none reaches the disk before [`Self::save`].
+/// A policy and its file. Every edit leaves it valid, and is made through an
+/// [`Editor`](crate::Editor).
 #[derive(Clone, Debug)]
 pub struct PolicyFile {
     path: PathBuf,
@@ -37,7 +42,7 @@ impl PolicyFile {
     }
 
     /// A short, commented policy for a project that has none.
-    pub fn new(root: &Path, base: Option<&str>) -> Result<Self, PolicyError> {
+    pub(crate) fn new(root: &Path, base: Option<&str>) -> Result<Self, PolicyError> {
         let base = match base {
             Some(base) => format!("base = {}", Value::from(base)),
             None => "# base = \"origin/main\"".to_owned(),
@@ -107,7 +112,7 @@ impl PolicyFile {
     }
 
     /// Adds to what a key may do.
-    pub fn grant(&mut self, grant: &TrustedKey) -> Result<(), PolicyError> {
+    pub(crate) fn grant(&mut self, grant: &TrustedKey) -> Result<(), PolicyError> {
         let mut trust = self.policy.trust().clone();
         trust.grant(grant.clone());
         let entry = trust.get(&grant.key).ok_or(PolicyError::Revoked(grant.key))?;
@@ -136,7 +141,7 @@ impl PolicyFile {
     }
 
     /// Takes every role from a key, and lists it as revoked.
-    pub fn revoke(&mut self, revoked: &RevokedKey) -> Result<(), PolicyError> {
+    pub(crate) fn revoke(&mut self, revoked: &RevokedKey) -> Result<(), PolicyError> {
         self.edit(|document| {
             let table = upsert(document, "revoked", "", |table| has_key(table, &revoked.key));
             for (key, text) in [
@@ -153,7 +158,7 @@ impl PolicyFile {
     }
 
     /// Lists a Mind, or changes the pin of the one with its name.
-    pub fn pin(&mut self, mind: &PinnedMind) -> Result<(), PolicyError> {
+    pub(crate) fn pin(&mut self, mind: &PinnedMind) -> Result<(), PolicyError> {
         if self.policy.mind(&mind.name) == Some(mind) {
             return Ok(());
         }
@@ -169,7 +174,7 @@ impl PolicyFile {
         })
     }
 
-    pub fn unpin(&mut self, name: &str) -> Result<(), PolicyError> {
+    pub(crate) fn unpin(&mut self, name: &str) -> Result<(), PolicyError> {
         let minds = self.policy.minds().to_vec();
         self.edit(|document| {
             // A folder that was left to its default depends on the place in the list.
@@ -181,21 +186,32 @@ impl PolicyFile {
     }
 
     /// Writes the file if its text changed, and says whether it did.
-    pub fn save(&mut self) -> Result<bool, PolicyError> {
+    pub(crate) fn save(&mut self) -> Result<bool, PolicyError> {
         let text = &self.policy.source.text;
         if self.saved.as_ref() == Some(text) {
             return Ok(false);
         }
-        // A passphrase prompt or a download may have come between the reading and now.
+        // A person's editor, or Git, takes no turn with us.
         let now = Self::read(self.path.clone(), &self.policy.source.file)?;
         if now.and_then(|file| file.saved) != self.saved {
             let message = "it was edited while this command ran, and is left as it is; run again";
             return Err(TextError::in_file(&self.policy.source.file, message).into());
         }
         let written = if self.crlf { text.replace('\n', "\r\n") } else { text.clone() };
-        disk::write_atomically(&self.path, written.as_bytes())?;
+        disk::write_atomically(&link_target(&self.path), written.as_bytes())?;
         self.saved = Some(text.clone());
         Ok(true)
+    }
+
+    /// Saves the text of an earlier state of this file again.
+    pub(crate) fn revert_to(&mut self, earlier: &Self) -> Result<bool, PolicyError> {
+        self.policy = earlier.policy.clone();
+        self.save()
+    }
+
+    /// Whether it has yet to be written for the first time.
+    pub fn is_new(&self) -> bool {
+        self.saved.is_none()
     }
 
     fn read(path: PathBuf, name: &str) -> Result<Option<Self>, PolicyError> {
@@ -226,6 +242,14 @@ impl PolicyFile {
         self.policy = read::policy(TomlText { file: file.clone(), text: document.to_string() })?;
         Ok(())
     }
+}
+
+/// Where a write to `path` belongs, though the last link may lead to no file yet. A trust store is
+/// often a link into its owner's dotfiles.
+pub(crate) fn link_target(path: &Path) -> PathBuf {
+    let follow = |path: &PathBuf| Some(disk::parent(path).join(path.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    chain.take(LINKS).last().unwrap_or_default()
 }
 
 /// The `[[name]]` tables, made so if they were missing or written inline.

@@ -7,10 +7,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use crate::exit::Exit;
+use crate::error::Error;
+
+type Result<T> = std::result::Result<T, Error>;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -28,11 +29,11 @@ pub fn build(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
         }
     }
     let module = |manifest: &PathBuf| {
-        modules.get(manifest).cloned().with_context(|| {
-            format!(
+        modules.get(manifest).cloned().ok_or_else(|| {
+            Error::Invalid(format!(
                 "{} builds no rule; it needs a [package], and `crate-type = [\"cdylib\"]` under [lib]",
                 manifest.display()
-            )
+            ))
         })
     };
     manifests.iter().map(module).collect()
@@ -62,7 +63,8 @@ struct Artifact {
 
 fn manifest(folder: &Path) -> Result<PathBuf> {
     folder.join("Cargo.toml").canonicalize().map_err(|_| {
-        anyhow!("{} has no Cargo.toml; start a rule with `lmp rule new DIR`", folder.display())
+        let folder = folder.display();
+        Error::Invalid(format!("{folder} has no Cargo.toml; start a rule with `lmp rule new DIR`"))
     })
 }
 
@@ -73,7 +75,7 @@ fn build_workspace(manifest: &Path, wanted: &[PathBuf]) -> Result<Vec<(PathBuf, 
     let sysroot = require_target(folder)?;
     let metadata = ["metadata", "--format-version=1", "--filter-platform", TARGET];
     let metadata: Metadata = serde_json::from_str(&run(tool("cargo", folder).args(metadata))?)
-        .context("cannot understand `cargo metadata`")?;
+        .map_err(|why| Error::Invalid(format!("cannot understand `cargo metadata`: {why}")))?;
 
     let is_wanted = |package: &&Package| {
         metadata.workspace_members.contains(&package.id)
@@ -126,12 +128,12 @@ fn require_target(folder: &Path) -> Result<PathBuf> {
     let question = ["--print=sysroot", "--print=target-libdir", "--target", TARGET];
     let answer = run(tool("rustc", folder).args(question))?;
     let mut paths = answer.lines().map(PathBuf::from);
-    let (sysroot, libraries) = paths.next().zip(paths.next()).context("rustc named no sysroot")?;
-    ensure!(
-        libraries.is_dir(),
-        "Rust's WebAssembly target is missing; run: rustup target add {TARGET}"
-    );
-    Ok(sysroot)
+    match paths.next().zip(paths.next()) {
+        Some((sysroot, libraries)) if libraries.is_dir() => Ok(sysroot),
+        _ => Err(Error::Invalid(format!(
+            "Rust's WebAssembly target is missing; run: rustup target add {TARGET}"
+        ))),
+    }
 }
 
 /// `cargo` or `rustc`, unless the variable of that name chooses another.
@@ -145,10 +147,10 @@ fn run(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     match command.output() {
         Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        Ok(_) => Err(Exit::FAILED.because(anyhow!("{program} failed, for the reasons above"))),
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            bail!("{program} was not found; building a rule needs Rust, from https://rustup.rs")
-        }
-        Err(error) => Err(error).with_context(|| format!("cannot start {program}")),
+        Ok(_) => Err(Error::Failed(format!("{program} failed, for the reasons above"))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(Error::Invalid(format!(
+            "{program} was not found; building a rule needs Rust, from https://rustup.rs"
+        ))),
+        Err(error) => Err(Error::Invalid(format!("cannot start {program}: {error}"))),
     }
 }

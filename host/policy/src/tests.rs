@@ -1,8 +1,8 @@
 use lmp_bundled as bundled;
 use lmp_mind::Severity;
-use lmp_trust::{RevokedKey, SigningKey, TrustedKey};
+use lmp_trust::{PublicKey, RevokedKey, SigningKey, TrustedKey};
 
-use super::*;
+use crate::*;
 
 fn parse(text: &str) -> Policy {
     Policy::parse(text.as_bytes()).unwrap()
