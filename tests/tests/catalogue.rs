@@ -68,7 +68,7 @@ fn the_demo_has_findings_in_three_languages_and_a_skip() {
         "storefront/src/cart.ts security.eval",
     ];
     assert_eq!(found, expected);
-    assert!(evidence["skippedChecks"].to_string().contains("tools/healthcheck/main.go"));
+    assert!(evidence["skippedChecks"].to_string().contains("tools/healthcheck/main.rb"));
 }
 
 fn reference() -> String {

@@ -77,20 +77,20 @@ fn evidence_fits_its_published_schema_and_names_no_absolute_path() {
 #[test]
 fn every_file_is_checked_or_skipped_with_a_reason() {
     let project = Project::empty();
-    project.write("main.go", "package main\n").write("a.py", "x = 1\n").write("notes.md", "Hi\n");
+    project.write("main.rb", "puts 1\n").write("a.py", "x = 1\n").write("notes.md", "Hi\n");
     project.write("logo.png", b"\x89PNG\0\0\xff").write("chart.yaml", "a: {{ b }}: [\n");
     let evidence = project.lmp(&["evaluate", "--json"]).exits(0).json();
     let listed = [
         "checked a.py",
         "skipped chart.yaml",
         "skipped logo.png",
-        "skipped main.go",
+        "skipped main.rb",
         "checked notes.md",
     ];
     assert_eq!(files_in_scope(&evidence), listed);
     assert_eq!(
         evidence["skippedChecks"][2],
-        json!({"path": "main.go", "reason": "unsupported language: go"})
+        json!({"path": "main.rb", "reason": "unsupported language: ruby"})
     );
 }
 

@@ -18,7 +18,7 @@ const ARTIFACTS: &str = ".lending-mind/artifacts";
 /// A committed change that fails, and the evidence of that.
 fn failed() -> (Project, Value) {
     let (project, _) = Project::adopted();
-    project.write("src/run.js", VIOLATION).write("main.go", "package main\n").commit("Run code");
+    project.write("src/run.js", VIOLATION).write("main.rb", "puts 1\n").commit("Run code");
     let evidence = project.gate().exits(1).json();
     (project, evidence)
 }
@@ -229,7 +229,7 @@ fn evidence_edited_and_signed_afresh_fails_replay() {
 #[test]
 fn a_true_record_of_a_weaker_run_fails_replay_against_the_real_base() {
     let (project, _) = failed();
-    for weaker in [&["--changed-only"][..], &["--staged-only"], &["--base", "main", "main.go"]] {
+    for weaker in [&["--changed-only"][..], &["--staged-only"], &["--base", "main", "main.rb"]] {
         let evidence = project.evaluate(weaker);
         assert_eq!(evidence["state"], "pass");
         project.lmp(&["evidence", "replay", artifact(&evidence)]).exits(0).says("taken on trust");

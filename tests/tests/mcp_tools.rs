@@ -55,7 +55,7 @@ fn the_command_line_and_the_server_give_the_same_digest() {
     project
         .write("app.js", BAD)
         .write("lib.rs", "fn f() { g().unwrap(); }\n")
-        .write("main.go", "package main\n");
+        .write("main.rb", "puts 1\n");
     let mut server = StdioServer::in_project(&project);
     for (tool, arguments, flags) in [
         (EVALUATE, json!({}), &[][..]),
@@ -77,7 +77,7 @@ fn the_command_line_and_the_server_give_the_same_digest() {
 #[test]
 fn the_text_and_the_structured_content_each_stand_alone() {
     let project = adopted();
-    project.write("app.js", BAD).write("main.go", "package main\n");
+    project.write("app.js", BAD).write("main.rb", "puts 1\n");
     let mut server = StdioServer::in_project(&project);
     let result = server.result(ENFORCE, json!({}));
     let (data, text) = (&result["structuredContent"], text(&result));
@@ -95,7 +95,7 @@ fn the_text_and_the_structured_content_each_stand_alone() {
         let part = part.as_str().unwrap();
         assert!(!part.is_empty() && text.contains(part), "no {part:?} in {text}");
     }
-    assert!(data["notes"].to_string().contains("main.go") && text.contains("main.go"));
+    assert!(data["notes"].to_string().contains("main.rb") && text.contains("main.rb"));
 
     for (tool, arguments) in [
         ("lmp_get_instructions", json!({})),

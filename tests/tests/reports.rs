@@ -11,7 +11,7 @@ fn failing() -> Project {
     let project = Project::repository();
     project.write("src/run.js", "f(\"🦀\"); eval(s);\n");
     project.write("src/old.ts", "var legacy: any = 1;\nconsole.log(legacy);\n");
-    project.write("main.go", "package main\n");
+    project.write("main.rb", "puts 1\n");
     project
 }
 
@@ -54,7 +54,7 @@ fn text_shows_the_source_and_closes_with_the_state() {
     );
     assert!(text.find("required[").unwrap() < text.find("advisory[").unwrap());
     assert!(
-        text.contains("skipped: main.go") && text.contains("help: ") && !text.contains('\x1b'),
+        text.contains("skipped: main.rb") && text.contains("help: ") && !text.contains('\x1b'),
         "{text}"
     );
     let last = text.lines().last().unwrap();
@@ -234,7 +234,7 @@ guidance = "network"
     let (source, package) = (source.to_str().unwrap(), package.to_str().unwrap());
     project.lmp(&["mind", "build", source, "--out", package]).exits(0);
     project.write(&format!("{hostile}.js"), "fetch(url); // \x1b[2J ##[error]forged\n");
-    project.write(&format!("{hostile}.go"), "").write("::error::forged.js", "fetch(url);\n");
+    project.write(&format!("{hostile}.rb"), "").write("::error::forged.js", "fetch(url);\n");
 
     for format in FORMATS {
         let run = project

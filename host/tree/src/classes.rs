@@ -43,13 +43,14 @@ const fn classify(kind: Kind) -> Class {
         | K::ImportNamespaceSpecifier => Class::ImportedName,
         K::ExportNamedDeclaration | K::ExportDefaultDeclaration | K::TSExportAssignment
         | K::TSNamespaceExportDeclaration => Class::Export,
-        K::BlockStatement | K::StaticBlock => Class::Block,
+        K::BlockStatement | K::StaticBlock | K::Subshell => Class::Block,
         K::ExpressionStatement | K::EmptyStatement | K::VariableDeclaration | K::LabeledStatement
         | K::DebuggerStatement | K::Use | K::Import | K::Pass | K::Delete | K::Global
-        | K::Nonlocal => Class::Statement,
+        | K::Nonlocal | K::Package | K::GoStatement | K::DeferStatement | K::SendStatement
+        | K::LockStatement | K::SqlStatement => Class::Statement,
         K::IfStatement => Class::Branch,
         K::ConditionalExpression | K::Guard | K::ComprehensionIf => Class::Conditional,
-        K::SwitchStatement | K::MatchExpression => Class::Switch,
+        K::SwitchStatement | K::MatchExpression | K::SelectStatement => Class::Switch,
         K::SwitchCase | K::MatchArm => Class::Case,
         K::ForStatement | K::ForInStatement | K::ForOfStatement | K::WhileStatement
         | K::DoWhileStatement | K::Loop | K::ComprehensionFor => Class::Loop,
@@ -58,14 +59,15 @@ const fn classify(kind: Kind) -> Class {
         K::WithStatement => Class::With,
         K::ThrowStatement => Class::Throw,
         K::ReturnStatement => Class::Return,
-        K::BreakStatement | K::ContinueStatement => Class::Jump,
+        K::BreakStatement | K::ContinueStatement | K::GotoStatement
+        | K::Fallthrough => Class::Jump,
         K::Assert => Class::Assert,
         K::ShortCircuit | K::Try => Class::Shortcut,
         K::CallExpression | K::NewExpression | K::TaggedTemplateExpression
-        | K::MethodCall => Class::Call,
+        | K::MethodCall | K::Command => Class::Call,
         K::MacroCall => Class::Macro,
         K::MemberExpression | K::JSXMemberExpression | K::TSQualifiedName
-        | K::Path => Class::Member,
+        | K::Path | K::MethodReference => Class::Member,
         K::Identifier | K::PrivateIdentifier | K::JSXIdentifier | K::ThisExpression | K::Super
         | K::MetaProperty => Class::Identifier,
         K::AssignmentExpression | K::NamedExpression => Class::Assignment,
@@ -98,7 +100,7 @@ const fn classify(kind: Kind) -> Class {
         | K::TSTypeOperator | K::TSTypePredicate | K::TSTypeQuery | K::TypeReference
         | K::ReferenceType | K::PointerType | K::SliceType | K::ArrayType | K::TupleType
         | K::ImplTraitType | K::DynTraitType | K::NeverType | K::InferredType
-        | K::QualifiedSelf => Class::Type,
+        | K::QualifiedSelf | K::MapType | K::ChannelType => Class::Type,
         _ => Class::Other,
     }
 }

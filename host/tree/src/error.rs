@@ -2,8 +2,8 @@
 
 use crate::Span;
 use crate::limits::{
-    MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_TEXT_BYTES, MAX_TOML_TABLES,
-    MAX_TREE_DEPTH,
+    MAX_ABANDONED_PARSES, MAX_BRACKET_DEPTH, MAX_NUMBER_DIGITS, MAX_PARSER_STEPS, MAX_TEXT_BYTES,
+    MAX_TOML_TABLES, MAX_TREE_DEPTH,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,6 +25,10 @@ pub enum Limit {
     Size,
     #[error("the file has more than {0} tokens; split it or exclude it")]
     Tokens(usize),
+    #[error(
+        "parsing the file takes more than {MAX_PARSER_STEPS} steps; split it, mend its syntax or exclude it"
+    )]
+    Steps,
     #[error("the file has more than {MAX_TOML_TABLES} tables and arrays; split it or exclude it")]
     Tables,
     #[error(

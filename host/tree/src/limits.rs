@@ -93,3 +93,14 @@ pub(crate) fn watched_time(text_bytes: usize) -> Duration {
 
 /// Each parse that was given up on keeps its thread and memory until the process ends.
 pub(crate) const MAX_ABANDONED_PARSES: usize = 3;
+
+/// The shifts and reductions that tree-sitter may make in one file, which keeps a parse under 750 MB
+/// and a few seconds. Ordinary code takes about this many for four megabytes.
+pub const MAX_PARSER_STEPS: usize = 3_000_000;
+
+/// What a step counts for while tree-sitter recovers from an error, when it tries many at once.
+pub(crate) const STEPS_PER_RECOVERY: usize = 20;
+
+/// The bytes that tree-sitter is given at a time, and the steps that each such chunk counts for.
+pub(crate) const PARSER_CHUNK: usize = 1024;
+pub(crate) const STEPS_PER_CHUNK: usize = 40;

@@ -107,4 +107,42 @@ languages! {
         comments: Comments { line: &["//", "#", "--", ";"], block: &[("<!--", "-->"), ("/*", "*/")] },
         ..PLAIN
     },
+    Go = Description {
+        name: "go",
+        role: Role::Source,
+        extensions: &["go"],
+        comments: C_COMMENTS,
+        carriage_return_ends_line: false,
+        ..PLAIN
+    },
+    Java = Description {
+        name: "java",
+        role: Role::Source,
+        extensions: &["java"],
+        comments: C_COMMENTS,
+        ..PLAIN
+    },
+    CSharp = Description {
+        name: "csharp",
+        role: Role::Source,
+        extensions: &["cs", "csx"],
+        comments: C_COMMENTS,
+        ..PLAIN
+    },
+    Shell = Description {
+        name: "shell",
+        role: Role::Source,
+        extensions: &["sh", "bash", "zsh", "ksh", "bats"],
+        interpreters: &["sh", "bash", "dash", "ash", "zsh", "ksh", "bats"],
+        comments: HASH_COMMENTS,
+        carriage_return_ends_line: false,
+        ..PLAIN
+    },
+    Sql = Description {
+        name: "sql",
+        role: Role::Source,
+        extensions: &["sql", "psql", "pgsql", "ddl"],
+        comments: Comments { line: &["--", "#"], block: &[("/*", "*/")] },
+        ..PLAIN
+    },
 }

@@ -1,9 +1,15 @@
 //! The languages that have a tree: one folder each, and one line here.
 
+mod csharp;
 mod data;
+mod go;
+mod java;
 mod javascript;
 mod python;
 mod rust;
+mod shell;
+mod sitter;
+mod sql;
 
 use lmp_vocabulary::Language;
 pub use rust::modules::{rust_parents, test_modules};
@@ -18,6 +24,11 @@ const GRAMMARS: &[(Language, &dyn Grammar)] = &[
     (Language::TypeScript, &javascript::EcmaScript::TypeScript),
     (Language::Rust, &rust::Rust),
     (Language::Python, &python::Python),
+    (Language::Go, &go::Go),
+    (Language::Java, &java::Java),
+    (Language::CSharp, &csharp::CSharp),
+    (Language::Shell, &shell::Shell),
+    (Language::Sql, &sql::Sql),
     (Language::Json, &data::DataFormat(data::json::parse)),
     (Language::Toml, &data::DataFormat(data::toml::parse)),
     (Language::Yaml, &data::DataFormat(data::yaml::parse)),

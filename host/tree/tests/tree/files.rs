@@ -17,7 +17,8 @@ fn files_are_classified_by_name() {
         ("tsconfig.json", Language::Json, Role::Data),
         ("a/Cargo.lock", Language::Toml, Role::Lockfile),
         ("pnpm-lock.yaml", Language::Yaml, Role::Lockfile),
-        ("main.go", Language::Text, Role::Unsupported("go")),
+        ("main.go", Language::Go, Role::Source),
+        ("main.rb", Language::Text, Role::Unsupported("ruby")),
         ("App.vue", Language::Text, Role::Unsupported("vue")),
         ("App.svelte", Language::Text, Role::Unsupported("svelte")),
         ("a.js/README", Language::Text, Role::Text),
@@ -32,7 +33,7 @@ fn a_script_with_no_extension_is_known_by_its_first_line() {
     assert_eq!(language("bin/run", "#!/usr/bin/env -S A=1 node --flag\r\n"), Language::JavaScript);
     assert_eq!(language("run", "#!/usr/bin/python3.11\n"), Language::Python);
     assert_eq!(language("notes.txt", "#!/usr/bin/env node\n"), Language::Text);
-    assert_eq!(classify_with("run", b"#!/bin/sh\n").role, Role::Unsupported("shell"));
+    assert_eq!(classify_with("run", b"#!/bin/perl\n").role, Role::Unsupported("perl"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod data;
 mod files;
+mod grammars;
 mod languages;
 mod limits;
 mod names;

@@ -39,7 +39,7 @@ fn a_comment_covers_the_same_statement_or_the_next() {
         ("a.json", "{\n  \"a\": 1, // §\n  \"b\": 2\n}", "\"a\": 1"),
         ("a.yaml", "a:\n  # §\n  b: 1\n  c: 2", "b: 1"),
         (".env", "# §\nA=1\nB=2", "A=1"),
-        ("a.sh", "A=1 # §\nB=2", "A=1 # §"),
+        ("a.env", "A=1 # §\nB=2", "A=1 # §"),
     ] {
         assert_eq!(covered(path, code), [expected], "{code}");
     }
