@@ -60,7 +60,8 @@ fn text_shows_the_source_and_closes_with_the_state() {
     let last = text.lines().last().unwrap();
     assert!(
         last.starts_with("needs_revision: 1 required")
-            && last.ends_with("2 files checked, 1 skipped"),
+            && last.contains("2 files checked, 1 skipped; ")
+            && last.ends_with("% of the code read"),
         "{last}"
     );
 }

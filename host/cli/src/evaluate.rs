@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use lmp_engine::{Engine, Keep, Request, Settings};
+use lmp_engine::{Caller, Engine, Keep, Request, Settings};
 use lmp_evidence::{Evidence, Mode, ScopeKind};
 use lmp_report::Format;
 
@@ -42,6 +42,9 @@ pub struct Args {
     /// Neither use nor store cached results
     #[arg(long)]
     no_cache: bool,
+    /// Start rules without their triggers' shortcuts: slower, and the findings should be the same
+    #[arg(long)]
+    no_shortcuts: bool,
     /// How many files to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
@@ -66,9 +69,9 @@ pub struct FormatArg {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let root = args.workspace.root()?;
+    let root = args.workspace.open()?;
     let request = Request {
-        discovered: args.workspace.workspace.is_none(),
+        caller: Caller::Person,
         paths: args.paths.iter().map(|path| resolve_path(path, &root)).collect::<Result<_>>()?,
         mind: args.mind.choice(&root)?,
         mode: args.mode,
@@ -78,9 +81,9 @@ pub fn run(args: Args) -> Result<Exit> {
             (false, false) => ScopeKind::Workspace,
         },
         base: args.base,
-        allow_unsigned: true,
         preview_policy: args.preview_policy,
         use_cache: !args.no_cache,
+        shortcuts: !args.no_shortcuts,
         run_checks: args.run_checks,
         attestations: args.attestation,
         keep: args

@@ -8,10 +8,12 @@ mod evaluate;
 mod evidence;
 mod exit;
 mod guidance;
+mod history;
 mod hook;
 mod hosts;
 mod init;
 mod key;
+mod logging;
 mod mcp;
 mod mind;
 mod output;
@@ -37,12 +39,17 @@ static ALLOCATOR: lmp_tree::Watched<mimalloc::MiMalloc> = lmp_tree::Watched(mima
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say on standard error where the time went, and why a file or rule was skipped [also: LMP_LOG=info|debug|trace]
+    #[arg(long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Judge a workspace or a change
     Evaluate(evaluate::Args),
+    /// Show what the policy would have stopped in recent commits
+    History(history::Args),
     /// Print the guidance for an agent
     Instructions(guidance::InstructionsArgs),
     /// Show a rule's source, guidance and enforcement
@@ -77,8 +84,13 @@ fn main() -> ExitCode {
     if let Err(error) = lmp_trust::keys::refuse_key_text(std::env::args_os()) {
         return Exit::report(&error.into()).into();
     }
-    let outcome = match Cli::parse().command {
+    let Cli { command, verbose } = Cli::parse();
+    if let Err(error) = logging::start(verbose) {
+        return Exit::report(&error).into();
+    }
+    let outcome = match command {
         Command::Evaluate(args) => evaluate::run(args),
+        Command::History(args) => history::run(args),
         Command::Instructions(args) => guidance::instructions(args),
         Command::Explain(args) => guidance::explain(args),
         Command::Tree(args) => tree::run(args),

@@ -17,6 +17,8 @@ const QUIET: Duration = Duration::from_millis(700);
 const LOG_SECONDS: u64 = 10;
 
 pub struct Progress {
+    /// What is counted, in the plural.
+    unit: &'static str,
     started: Instant,
     bar: OnceLock<Option<ProgressBar>>,
     lines: AtomicU64,
@@ -24,7 +26,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn new() -> Self {
-        Self { started: Instant::now(), bar: OnceLock::new(), lines: AtomicU64::new(0) }
+        Self::of("files")
+    }
+
+    pub fn of(unit: &'static str) -> Self {
+        Self { unit, started: Instant::now(), bar: OnceLock::new(), lines: AtomicU64::new(0) }
     }
 }
 
@@ -35,13 +41,13 @@ impl Observer for Progress {
             return;
         }
         let due = elapsed.as_secs() / LOG_SECONDS;
-        match self.bar.get_or_init(|| stderr().is_terminal().then(bar)) {
+        match self.bar.get_or_init(|| stderr().is_terminal().then(|| bar(self.unit))) {
             Some(bar) => {
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
             }
             None if self.lines.fetch_max(due, Relaxed) < due => {
-                output::log(format_args!("lmp: {done} of {total} files"))
+                output::log(format_args!("lmp: {done} of {total} {}", self.unit))
             }
             None => {}
         }
@@ -54,7 +60,9 @@ impl Drop for Progress {
     }
 }
 
-fn bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("checking {pos}/{len} files {wide_bar} {eta}");
+fn bar(unit: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!(
+        "checking {{pos}}/{{len}} {unit} {{wide_bar}} {{eta}}"
+    ));
     ProgressBar::no_length().with_style(style.expect("the template is valid"))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use lmp_engine::MindChoice;
+use lmp_engine::{MindChoice, Workspace};
 
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct WorkspaceArg {
@@ -27,12 +27,16 @@ impl MindArg {
 }
 
 impl WorkspaceArg {
+    pub fn open(&self) -> Result<Workspace> {
+        Ok(match &self.workspace {
+            Some(folder) => Workspace::at(folder)?,
+            None => Workspace::around(&current_dir()?)?,
+        })
+    }
+
     /// The workspace's absolute path, with links resolved.
     pub fn root(&self) -> Result<PathBuf> {
-        Ok(match &self.workspace {
-            Some(folder) => lmp_engine::workspace_at(folder)?,
-            None => lmp_engine::workspace_around(&current_dir()?)?,
-        })
+        Ok(self.open()?.root().to_owned())
     }
 }
 

@@ -3,15 +3,15 @@
 use std::fmt;
 use std::path::Path;
 
-use lmp_evidence::{MindRecord, ProblemKind, Severity, SourceRecord, Trail};
+use lmp_evidence::{MindRecord, ProblemKind, Severity, Trail};
 use lmp_mind::{Options, Rule, VerifiedMind};
 use lmp_policy::Policy;
 use lmp_tree::Language;
 use serde::Serialize;
 
-use crate::authority::{self, Authority};
-use crate::sides::{Pins, Sides};
-use crate::{Engine, Error, MindChoice, Request, builtin};
+use crate::authority::{self, Authority, builtin, trail, upgrade};
+use crate::select::{Pins, Sides};
+use crate::{Engine, Error, MindChoice, Request};
 
 /// The verified Minds that judge a workspace.
 pub struct Guide {
@@ -69,6 +69,14 @@ impl Guide {
 
     pub fn policy(&self) -> Option<&Policy> {
         self.policy.as_ref()
+    }
+
+    /// What newer Minds would do for this project, a line for each gain.
+    pub fn upgrade_advice(&self) -> Result<Vec<String>, Error> {
+        let paths = self.head.entries()?.iter().map(|entry| entry.path.as_str());
+        let excluded = |path: &str| self.policy.as_ref().is_some_and(|p| p.exclude().matches(path));
+        let judged = paths.filter(|path| !excluded(path));
+        Ok(upgrade::advice(&self.minds, judged.map(|path| lmp_tree::classify(path).format())))
     }
 
     /// The guidance for these workspace-relative files and folders, which need not exist yet; with
@@ -132,13 +140,13 @@ impl Guide {
                 trail: trail(mind, rule),
             });
         }
-        let own = [builtin::SYNTAX, builtin::SUPPRESSION].into_iter().find(|own| own.id == id);
+        let own = builtin::ALL.into_iter().find(|own| own.id == id);
         let own = own.ok_or_else(|| self.unknown(id))?;
         Ok(Explanation {
             rule_id: id.to_owned(),
             mind: None,
-            severity: Some(own.severity),
-            locked: true,
+            severity: policy.host_severity(id, Some(own.severity), None),
+            locked: false,
             scope: "every file of a supported language".to_owned(),
             options: Options::new(),
             summary: own.summary.to_owned(),
@@ -193,30 +201,6 @@ impl Guide {
                 rule.scope.contains(path, language) && required(Some(path))
             }),
         }
-    }
-}
-
-pub(crate) fn trail(mind: &VerifiedMind, rule: &Rule) -> Trail {
-    let manifest = mind.manifest();
-    let preference = rule.preference.as_deref().and_then(|id| manifest.preference(id));
-    let sources = preference
-        .iter()
-        .flat_map(|preference| &preference.sources)
-        .filter_map(|id| manifest.source(id));
-    let sources = sources.map(|source| SourceRecord {
-        publisher: source.publisher.clone(),
-        title: source.title.clone(),
-        url: source.url.clone(),
-        kind: source.kind.to_string(),
-        digest: source.digest.clone(),
-        interpretation: source.interpretation.clone(),
-    });
-    let guidance = rule.guidance.as_deref().and_then(|id| mind.section(id));
-    Trail {
-        sources: sources.collect(),
-        preference: preference.map(|preference| preference.statement.clone()).unwrap_or_default(),
-        guidance: guidance.map(|guidance| guidance.text.trim().to_owned()).unwrap_or_default(),
-        docs: rule.docs.clone(),
     }
 }
 

@@ -30,3 +30,30 @@ pub const STAGED_FILE_BYTES: u64 = 256 << 20;
 
 /// A file is held whole while it is hashed. A larger one is known by Git's name for it.
 pub const HASHED_BYTES: u64 = 64 << 20;
+
+/// A function is known after light edits by a sample of this many of its pairs of words. The
+/// estimate of likeness is then within about seven points.
+pub const SAMPLED_PAIRS: usize = 48;
+
+/// The sample is taken from this much of its text, so that nested functions cost linear time.
+pub const SAMPLED_BYTES: usize = 32 << 10;
+
+/// Thousandths of their pairs of words that two versions of a moved function must share, if it has
+/// kept its name and if it has not.
+pub const LIKENESS_OF_NAMESAKES: usize = 500;
+pub const LIKENESS_OF_RENAMED: usize = 700;
+
+/// Functions that each moved one is compared with, which keeps matching linear.
+pub const LIKENESS_CANDIDATES: usize = 64;
+
+/// Advice about a size is not given again until the size has grown by this fraction, or by this
+/// amount: whoever adds a line to a long function did not make it long.
+pub const GROWTH_DIVISOR: u32 = 5;
+pub const GROWTH_AT_MOST: u32 = 40;
+
+/// The text of uncommitted files that the start of an agent's work keeps. Of the rest, it keeps
+/// only enough to tell whether they are edited.
+pub const START_BYTES: usize = 32 << 20;
+
+/// Names in one line of a note.
+pub const NAMES_IN_NOTE: usize = 5;

@@ -8,7 +8,7 @@ use lmp_trust::Trust;
 use serde::Serialize;
 
 use crate::authority::Authority;
-use crate::sides::{Pins, Sides};
+use crate::select::{Pins, Sides};
 use crate::{Engine, Error, Request};
 
 /// One thing that an approver could sign.
@@ -23,34 +23,34 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// The policy edit first, then the required findings, twins together.
+    /// The policy edit first, then the required findings, equal ones together.
     pub fn in_run(evidence: &Evidence) -> Vec<Self> {
         let edit = evidence.policy_change.iter().filter(|edit| !edit.approved).map(|edit| Self {
             subject: Subject::Policy { from: edit.from.clone(), to: edit.to.clone() },
             needs_approval: true,
             details: edit.changes.clone(),
         });
-        let mut twins: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
+        let mut equals: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
         for finding in evidence.findings.iter().filter(|finding| finding.counts()) {
-            twins
+            equals
                 .entry((&finding.path, &finding.rule_id, &finding.fingerprint))
                 .or_default()
                 .push(finding);
         }
-        let findings = twins.into_iter().map(|((path, rule, fingerprint), mut twins)| {
-            // Accepting a commented twin must not carry the bare one along.
-            let needs_approval = twins.iter().any(|finding| finding.needs_approval);
-            twins.retain(|finding| finding.needs_approval == needs_approval);
+        let findings = equals.into_iter().map(|((path, rule, fingerprint), mut equals)| {
+            // Accepting a commented finding must not carry the bare one along.
+            let needs_approval = equals.iter().any(|finding| finding.needs_approval);
+            equals.retain(|finding| finding.needs_approval == needs_approval);
             Self {
                 subject: Subject::Finding {
                     rule: rule.clone(),
                     fingerprint: fingerprint.clone(),
                     path: path.clone(),
-                    count: twins.len() as u32,
-                    measure: twins.iter().filter_map(|finding| finding.measure).max(),
+                    count: equals.len() as u32,
+                    measure: equals.iter().filter_map(|finding| finding.measure).max(),
                 },
                 needs_approval,
-                details: twins.into_iter().map(describe).collect(),
+                details: equals.into_iter().map(describe).collect(),
             }
         });
         edit.chain(findings).collect()

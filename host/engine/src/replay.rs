@@ -10,8 +10,8 @@ use lmp_evidence::{
 };
 use serde::Serialize;
 
-use crate::sides::Pins;
-use crate::{Engine, Error, Keep, MindChoice, Observer, Request, SEMANTICS};
+use crate::select::Pins;
+use crate::{Caller, Engine, Error, Keep, MindChoice, Observer, Request, SEMANTICS};
 
 /// Where to find the inputs of a recorded run.
 #[derive(Debug, Clone)]
@@ -47,7 +47,8 @@ pub struct Replay {
 pub enum ReplayOutcome {
     Confirmed,
     Differs,
-    /// Another engine made the record. That is no sign of forgery, but this one cannot check it.
+    /// A later engine made the record, or an earlier one that judged otherwise. That is no sign of
+    /// forgery, but this one cannot confirm it.
     OtherSemantics,
     /// The inputs could not be had.
     Failed,
@@ -71,12 +72,18 @@ impl Engine {
             differences: Vec::new(),
             believed: Vec::new(),
         };
-        if recorded.engine.semantics != SEMANTICS {
-            let (version, semantics) = (&recorded.engine.version, recorded.engine.semantics);
-            replay.differences.push(format!(
-                "lmp {version} made it with engine semantics {semantics}, and this lmp has semantics {SEMANTICS}; replay it with that version"
-            ));
+        let (version, semantics) = (&recorded.engine.version, recorded.engine.semantics);
+        let other_engine = format!(
+            "lmp {version} made it with engine semantics {semantics}, and this lmp has semantics {SEMANTICS}; replay it with that version"
+        );
+        if semantics > SEMANTICS {
+            replay.differences.push(other_engine);
             return Ok(replay);
+        }
+        if recorded.workspace.uncommitted_base {
+            let cause = "its base held uncommitted files, from the start of an agent's work";
+            replay.differences.push(cause.to_owned());
+            return Ok(Replay { outcome: ReplayOutcome::Failed, ..replay });
         }
         let pins = Pins {
             revision: from.revision.as_deref(),
@@ -95,6 +102,10 @@ impl Engine {
         replay.outcome = match (unreachable, replay.differences.is_empty()) {
             (true, _) => ReplayOutcome::Failed,
             (false, true) => ReplayOutcome::Confirmed,
+            (false, false) if semantics < SEMANTICS => {
+                replay.differences.insert(0, other_engine);
+                ReplayOutcome::OtherSemantics
+            }
             (false, false) => ReplayOutcome::Differs,
         };
         replay.believed = believed(recorded, from);
@@ -112,7 +123,14 @@ fn request(recorded: &Evidence, from: &ReplayRequest) -> Request {
         Some(path) => MindChoice::Path(from.workspace.join(path)),
         None => MindChoice::Name(entry.value.clone()),
     });
+    let tried_untrusted = overridden(Setting::Policy).is_some()
+        || (recorded.mode == Mode::Advisory
+            && recorded
+                .minds
+                .iter()
+                .any(|mind| mind.signature_status == SignatureStatus::Unsigned));
     Request {
+        caller: if tried_untrusted { Caller::Person } else { Caller::Ci },
         paths: recorded.scope.paths.iter().filter(|_| believe).map(PathBuf::from).collect(),
         mind: from.mind.clone().or(named),
         mode: overridden(Setting::Mode)
@@ -124,8 +142,6 @@ fn request(recorded: &Evidence, from: &ReplayRequest) -> Request {
             ScopeKind::Changed
         },
         base: from.base.clone(),
-        allow_unsigned: recorded.mode == Mode::Advisory
-            && recorded.minds.iter().any(|mind| mind.signature_status == SignatureStatus::Unsigned),
         preview_policy: overridden(Setting::Policy).is_some(),
         use_cache: false,
         run_checks: from.run_checks,
@@ -163,13 +179,19 @@ fn believed(recorded: &Evidence, from: &ReplayRequest) -> Vec<String> {
     believed
 }
 
+/// Of an earlier engine's record, how it went to work is left out: its bundled Minds, what its
+/// rules looked at, and so its digest.
 fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
+    let same_engine = old.engine.semantics == new.engine.semantics;
     let mut lines = Vec::new();
     let mut compare = |what: &str, old: String, new: String| {
         lines.extend((old != new).then(|| format!("{what}: recorded {old}, now {new}")));
     };
     let minds = |evidence: &Evidence| {
-        list(evidence.minds.iter().map(|mind| format!("{} {}", mind.id, mind.digest)))
+        list(evidence.minds.iter().map(|mind| match mind.signature_status {
+            SignatureStatus::Builtin if !same_engine => mind.id.clone(),
+            _ => format!("{} {}", mind.id, mind.digest),
+        }))
     };
     let approvals = |evidence: &Evidence| {
         list(evidence.approvals.iter().map(|used| format!("{} by {}", used.file, used.signer)))
@@ -204,7 +226,9 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
     );
 
     let hashes = |file: &FileRecord| {
-        (file.sha256.clone(), file.base_sha256.clone(), file.base_path.clone(), file.status)
+        let coverage = same_engine.then_some((file.code_bytes, file.unread_bytes));
+        let hashes = (file.sha256.clone(), file.base_sha256.clone());
+        (hashes, file.base_path.clone(), file.status, coverage)
     };
     let files = |evidence: &Evidence| {
         evidence
@@ -221,7 +245,9 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
             .map(|read| (format!("context {} ({:?})", read.path, read.side), read.sha256.clone()))
             .collect()
     };
-    lines.extend(unlike(reads(old), reads(new)));
+    if same_engine {
+        lines.extend(unlike(reads(old), reads(new)));
+    }
     let skips = |evidence: &Evidence| {
         let parts = |skip: &Skip| {
             list([&skip.rule_id, &skip.check, &skip.path].into_iter().flatten().cloned())
@@ -235,14 +261,14 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
     lines.extend(unlike(skips(old), skips(new)));
     let name = |f: &Finding| format!("finding {} at {}:{}:{}", f.rule_id, f.path, f.line, f.column);
     let findings = |evidence: &Evidence| {
-        evidence
-            .findings
-            .iter()
-            .map(|f| (name(f), Finding { excerpt: None, ..f.clone() }))
-            .collect()
+        let mut by_place = BTreeMap::<_, Vec<_>>::new();
+        for f in &evidence.findings {
+            by_place.entry(name(f)).or_default().push(Finding { excerpt: None, ..f.clone() });
+        }
+        by_place
     };
     lines.extend(unlike(findings(old), findings(new)));
-    if lines.is_empty() && old.result_digest != new.result_digest {
+    if lines.is_empty() && same_engine && old.result_digest != new.result_digest {
         lines.push(format!(
             "resultDigest: recorded {}, now {}",
             old.result_digest, new.result_digest
@@ -266,4 +292,39 @@ fn unlike<T: PartialEq + Debug>(old: BTreeMap<String, T>, new: BTreeMap<String, 
 fn list(items: impl IntoIterator<Item = String>) -> String {
     let items: Vec<_> = items.into_iter().collect();
     if items.is_empty() { "none".to_owned() } else { items.join(", ") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Settings, Workspace};
+
+    #[test]
+    fn an_earlier_engines_record_is_confirmed_if_it_comes_out_the_same() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.js"), "eval(s);\n").unwrap();
+        let engine =
+            Engine::new(Settings { jobs: Some(1), home: None, fresh_code: false }).unwrap();
+        let workspace = Workspace::at(folder.path()).unwrap().root().to_owned();
+        let request = Request { keep: Keep::Nowhere, ..Request::new(workspace.clone()) };
+        let mut recorded = engine.evaluate(&request, &()).unwrap();
+        recorded.engine.semantics -= 1;
+        recorded.minds[0].digest = "sha256:the one that was bundled then".into();
+        recorded.scope.context_reads.clear();
+        recorded.conclude();
+
+        let from =
+            ReplayRequest { workspace, revision: None, base: None, mind: None, run_checks: false };
+        let replay = |recorded: &Evidence| engine.replay(recorded, &from, &()).unwrap();
+        assert_eq!(replay(&recorded).outcome, ReplayOutcome::Confirmed);
+
+        recorded.findings.clear();
+        recorded.conclude();
+        let Replay { outcome, differences, .. } = replay(&recorded);
+        assert_eq!(outcome, ReplayOutcome::OtherSemantics);
+        assert!(differences[0].contains("engine semantics"), "{differences:?}");
+        assert!(
+            differences.contains(&"finding security.eval at a.js:1:1: not in the record".into())
+        );
+    }
 }

@@ -1,17 +1,17 @@
-//! What a front asks of the engine, and the ways in which asking can go wrong.
+//! What a front asks of the engine.
 
 use std::path::{Path, PathBuf};
 
-use lmp_evidence::{Problem, ScopeKind};
+use lmp_evidence::ScopeKind;
 use lmp_policy::Mode;
+
+use crate::{Start, Workspace};
 
 /// One evaluation. Start from [`Request::new`] and set what differs.
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// From [`workspace_at`] or [`workspace_around`].
-    pub workspace: PathBuf,
-    /// The workspace was found by looking upwards, so the change may have had a hand in that.
-    pub discovered: bool,
+    pub workspace: Workspace,
+    pub caller: Caller,
     /// Files and folders to narrow the run to: absolute, or relative to the workspace.
     pub paths: Vec<PathBuf>,
     /// In place of the policy's Minds.
@@ -23,17 +23,38 @@ pub struct Request {
     pub base: Option<String>,
     /// Further revisions: a finding counts only if it is new against each of them too.
     pub other_bases: Vec<String>,
-    /// Lets an explicit Mind run unsigned in advisory mode. For a person's command line only.
-    pub allow_unsigned: bool,
-    /// Refuses, with [`Error::Weakens`], a Mind or base that would judge less than the policy does.
-    pub refuse_weakening: bool,
-    /// Judges by the working policy, in advisory mode. For a person's command line only.
+    /// Where an agent's work began. It takes the place of its commit among the bases, or joins them.
+    pub start: Option<Start>,
+    /// Judges by the working policy, in advisory mode, if the caller may.
     pub preview_policy: bool,
     pub use_cache: bool,
+    /// False starts rules without the conditions of their triggers that only save work.
+    pub shortcuts: bool,
     pub run_checks: bool,
     /// Earlier evidence that may vouch for the declared commands.
     pub attestations: Vec<PathBuf>,
     pub keep: Keep,
+}
+
+/// Who is asking, which decides what they may override. Every override is recorded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    /// At the command line. Only they may try an unsigned Mind or an edited policy.
+    Person,
+    /// A job or a hook that a person set up. It may name any base, mode and trusted Mind.
+    Ci,
+    /// Through MCP. While `enforcing`, it may name nothing that judges less than the policy does.
+    Agent { enforcing: bool },
+}
+
+impl Caller {
+    pub(crate) fn may_try_untrusted(self) -> bool {
+        self == Self::Person
+    }
+
+    pub(crate) fn may_weaken(self) -> bool {
+        self != Self::Agent { enforcing: true }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,7 +77,7 @@ pub enum Keep {
 
 /// Watches a run, from any thread.
 pub trait Observer: Sync {
-    /// `done` of `total` files have been analysed.
+    /// `done` of `total` files, or of a history's commits, have been judged.
     fn progress(&self, _done: usize, _total: usize) {}
 
     fn cancelled(&self) -> bool {
@@ -66,41 +87,29 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
-/// Why there is no result. The four states are results, not errors.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// A bad argument, path or policy file.
-    #[error("{0}")]
-    Invalid(String),
-    #[error("{0}")]
-    Weakens(String),
-    /// Guidance was asked of a Mind that cannot be trusted or reached. An evaluation puts such a
-    /// problem in its evidence instead.
-    #[error("{}", .0.message)]
-    Refused(Box<Problem>),
-    #[error("the run was cancelled")]
-    Cancelled,
-}
-
 impl Request {
-    pub fn new(workspace: PathBuf) -> Self {
+    pub fn new(workspace: impl Into<Workspace>) -> Self {
         Self {
-            workspace,
-            discovered: false,
+            workspace: workspace.into(),
+            caller: Caller::Ci,
             paths: Vec::new(),
             mind: None,
             mode: None,
             scope: ScopeKind::Workspace,
             base: None,
             other_bases: Vec::new(),
-            allow_unsigned: false,
-            refuse_weakening: false,
+            start: None,
             preview_policy: false,
             use_cache: true,
+            shortcuts: true,
             run_checks: false,
             attestations: Vec::new(),
             keep: Keep::InWorkspace,
         }
+    }
+
+    pub(crate) fn previews_policy(&self) -> bool {
+        self.preview_policy && self.caller.may_try_untrusted()
     }
 }
 
@@ -116,23 +125,4 @@ impl MindChoice {
         }
         Self::Path(candidates.find(|path| path.exists()).unwrap_or_else(|| argument.into()))
     }
-}
-
-/// The folder itself as a workspace: absolute, with links resolved.
-pub fn workspace_at(folder: &Path) -> Result<PathBuf, Error> {
-    let invalid = |cause: String| {
-        let folder = folder.display();
-        Error::Invalid(format!(
-            "cannot use {folder} as the workspace: {cause}; name a project's folder"
-        ))
-    };
-    let root = folder.canonicalize().map_err(|error| invalid(error.to_string()))?;
-    if root.is_dir() { Ok(root) } else { Err(invalid("it is not a folder".into())) }
-}
-
-/// The nearest folder upwards that has a policy, else the folder itself.
-pub fn workspace_around(folder: &Path) -> Result<PathBuf, Error> {
-    let start = workspace_at(folder)?;
-    let has_policy = |dir: &&Path| dir.join(".lending-mind/config.toml").symlink_metadata().is_ok();
-    Ok(start.ancestors().find(has_policy).unwrap_or(&start).to_owned())
 }

@@ -8,11 +8,12 @@ use lmp_policy::Policy;
 use lmp_sandbox::{Limits, Trigger};
 use lmp_scope::Snapshot;
 
-use crate::analysis::Analyzer;
-use crate::judge::Judge;
-use crate::rules::{Component, Declared, RuleSet};
-use crate::view::View;
-use crate::{Engine, evaluate, lock};
+use crate::Engine;
+use crate::analyse::Analyzer;
+use crate::authority::{Component, Declared, RuleSet, Selection};
+use crate::compare::{self, Comparison};
+use crate::lock::lock;
+use crate::select::Filter;
 
 #[derive(Clone, Copy)]
 pub struct TrialRule<'a> {
@@ -52,35 +53,23 @@ impl Engine {
         base: Option<Snapshot>,
         head: Snapshot,
     ) -> Result<Trial, String> {
-        let rules = RuleSet::new(
-            vec![rule.declared()?],
-            Policy::default(),
-            base.is_some(),
-            Arc::clone(&self.sandbox),
-        );
-        let mut analyzer = Analyzer::new(
-            Arc::new(rules.map_err(|error| error.to_string())?),
-            Arc::clone(&self.sandbox),
-            base.is_some(),
-        );
+        let (declared, sandbox) = (vec![rule.declared()?], Arc::clone(&self.sandbox));
+        let selection = Selection { has_base: base.is_some(), shortcuts: true };
+        let rules = RuleSet::new(declared, Policy::default(), selection, sandbox);
+        let mut analyzer = Analyzer::new(rules.map_err(|error| error.to_string())?.into(), None);
         analyzer.log = Some(Mutex::default());
-        let exclude = &Patterns::default();
-        let judge = Judge {
-            analyzer: Arc::new(analyzer),
-            head: View::new(head),
-            exclude,
-            paths: &[],
-            observer: &(),
-        };
-        let mut verdict =
-            judge.judge(&Vec::from_iter(base.map(View::new))).map_err(|error| error.to_string())?;
-        verdict.findings.retain(|finding| finding.status == FindingStatus::New);
-        evaluate::sort(&mut verdict.findings);
+        let analyzer = Arc::new(analyzer);
+        let filter = Filter { exclude: &Patterns::default(), paths: &[] };
+        let comparison = Comparison { analyzer: &analyzer, head: &head, filter, observer: &() };
+        let mut outcome = comparison.against(base.as_slice()).map_err(|error| error.to_string())?;
+        outcome.findings.retain(|finding| finding.status == FindingStatus::New);
+        compare::sort(&mut outcome.findings);
+        let log = analyzer.log.iter().flat_map(|log| lock(log).clone()).collect();
         Ok(Trial {
-            findings: verdict.findings,
-            errors: verdict.errors,
-            fuel: verdict.usage.values().map(|(_, fuel)| fuel).sum(),
-            log: judge.analyzer.log.iter().flat_map(|log| lock(log).clone()).collect(),
+            findings: outcome.findings,
+            errors: outcome.errors,
+            fuel: outcome.usage.values().map(|(_, fuel)| fuel).sum(),
+            log,
         })
     }
 }

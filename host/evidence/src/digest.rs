@@ -1,12 +1,15 @@
-//! `resultDigest`. The fields are spelled out, not taken from the record's types, so that adding
-//! a field to the record cannot change the digest of a stored run.
+//! Which fields `resultDigest` covers, and which may quote a secret.
+//!
+//! The fields are spelled out, not taken from the record's types, so that adding one cannot change
+//! the digest of a stored run. No pattern here has `..`: a new field does not compile until it has
+//! been given its place in both lists.
 
 use std::io::{self, BufWriter, Write};
 
 use ring::digest::{Context, SHA256};
 use serde::{Serialize, Serializer};
 
-use crate::Evidence;
+use crate::{CheckRecord, Evidence, Excerpt, Finding, PolicyChange, Problem, Related, Skip};
 
 impl Evidence {
     pub(crate) fn derived_digest(&self) -> String {
@@ -21,22 +24,7 @@ impl Evidence {
             .context_reads
             .iter()
             .map(|r| (&r.rule_id, r.side, r.access, &r.path, &r.sha256));
-        let findings = self.findings.iter().map(|f| {
-            let related = f.related.iter().map(|r| (&r.path, r.line, r.column, &r.message));
-            (
-                &f.rule_id,
-                f.severity,
-                f.status,
-                &f.path,
-                [f.line, f.column, f.end_line, f.end_column],
-                [&f.message, &f.observed, &f.expected, &f.remediation],
-                &f.fingerprint,
-                f.needs_approval,
-                f.measure,
-                &f.suppression,
-                Array(related),
-            )
-        });
+        let findings = self.findings.iter().map(Finding::digested);
         digest_of(&(
             self.engine.semantics,
             minds,
@@ -46,6 +34,117 @@ impl Evidence {
             Array(findings),
             self.state,
         ))
+    }
+
+    /// Offers each text that came from a file, a policy, a rule or a command, to be masked.
+    pub fn edit_untrusted_text(&mut self, edit: &mut impl FnMut(&mut String)) {
+        self.findings.iter_mut().flat_map(Finding::untrusted_text).for_each(&mut *edit);
+        for Problem { message, cure, kind: _, path: _, rule_id: _, needs_approval: _ } in
+            &mut self.errors
+        {
+            cure.iter_mut().chain([message]).for_each(&mut *edit);
+        }
+        for Skip { reason, path: _, rule_id: _, check: _ } in &mut self.skipped_checks {
+            edit(reason);
+        }
+        if let Some(PolicyChange { changes, from: _, to: _, approved: _ }) = &mut self.policy_change
+        {
+            changes.iter_mut().for_each(&mut *edit);
+        }
+        for check in &mut self.checks {
+            let CheckRecord {
+                command,
+                output,
+                name: _,
+                digest: _,
+                image: _,
+                image_id: _,
+                required: _,
+                backs: _,
+                status: _,
+                backend: _,
+                exit_code: _,
+                unenforced: _,
+                attested_by: _,
+            } = check;
+            command.iter_mut().chain([output]).for_each(&mut *edit);
+        }
+        (self.notes.iter_mut())
+            .chain(self.approvals.iter_mut().map(|approval| &mut approval.reason))
+            .chain(self.scope.files.iter_mut().filter_map(|file| file.reason.as_mut()))
+            .chain(self.scope.context_reads.iter_mut().map(|read| &mut read.path))
+            .for_each(edit);
+    }
+}
+
+impl Finding {
+    fn digested(&self) -> impl Serialize {
+        let Self {
+            rule_id,
+            severity,
+            status,
+            path,
+            line,
+            column,
+            end_line,
+            end_column,
+            message,
+            observed,
+            expected,
+            remediation,
+            fingerprint,
+            needs_approval,
+            measure,
+            suppression,
+            related,
+            // It is never stored.
+            excerpt: _,
+        } = self;
+        let related = related
+            .iter()
+            .map(|Related { path, line, column, message }| (path, line, column, message));
+        (
+            rule_id,
+            severity,
+            status,
+            path,
+            [line, column, end_line, end_column],
+            [message, observed, expected, remediation],
+            fingerprint,
+            needs_approval,
+            measure,
+            suppression,
+            Array(related),
+        )
+    }
+
+    fn untrusted_text(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self {
+            message,
+            observed,
+            expected,
+            remediation,
+            suppression,
+            related,
+            excerpt,
+            rule_id: _,
+            severity: _,
+            status: _,
+            path: _,
+            line: _,
+            column: _,
+            end_line: _,
+            end_column: _,
+            fingerprint: _,
+            needs_approval: _,
+            measure: _,
+        } = self;
+        ([message, observed, expected, remediation].into_iter())
+            .chain(suppression)
+            .chain(
+                related.iter_mut().map(|Related { message, path: _, line: _, column: _ }| message),
+            )
+            .chain(excerpt.as_mut().map(|Excerpt { text, highlight: _ }| text))
     }
 }
 

@@ -118,6 +118,10 @@ pub struct WorkspaceRecord {
     pub base_tip: Option<String>,
     /// Further commits, such as a merge's other parent, whose findings do not count either.
     pub other_bases: Vec<String>,
+    /// The base also held the files that were uncommitted when an agent's work began, so the run
+    /// cannot be replayed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uncommitted_base: bool,
     /// The files judged, or those of the policy's folder, differ from `revision`.
     pub dirty: bool,
     /// The policy that judged; null if there is none.
@@ -185,6 +189,7 @@ pub struct FileRecord {
     pub language: String,
     pub status: FileStatus,
     pub analysis: Analysis,
+    /// Why it was skipped or, if it was checked, which parts could not be read.
     pub reason: Option<String>,
     /// Rules were told that the whole file is test code.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -194,6 +199,12 @@ pub struct FileRecord {
     pub base_path: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_sha256: Option<String>,
+    /// Its size, if it is source code in any language.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub code_bytes: u64,
+    /// How much of that no tree covers.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unread_bytes: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -445,4 +456,14 @@ pub enum CheckStatus {
     Failed,
     TimedOut,
     Unavailable,
+}
+
+/// Such a rule's findings are for a reviewer to judge. Their `expected` is what was there before the
+/// change, and their `observed` what is there after it.
+pub fn is_review_rule(id: &str) -> bool {
+    id.starts_with("review.")
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }

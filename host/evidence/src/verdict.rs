@@ -6,8 +6,8 @@ use lmp_mind::Severity;
 use lmp_policy::Mode;
 
 use crate::{
-    Assurance, CheckStatus, Evidence, FileStatus, Finding, FindingStatus, Problem, ProblemKind,
-    State, Summary,
+    Assurance, CheckStatus, Evidence, FileRecord, FileStatus, Finding, FindingStatus, Problem,
+    ProblemKind, State, Summary,
 };
 
 impl Evidence {
@@ -26,6 +26,16 @@ impl Evidence {
         self.state != State::Pass
             && self.summary.needs_approval == self.summary.required + self.summary.errors
             && self.state_of_checks() == State::Pass
+    }
+
+    /// The share of the code in scope that rules had as trees, in whole percent and rounded down.
+    /// None if there is no code in scope.
+    pub fn percent_read(&self) -> Option<u64> {
+        let sum = |bytes: fn(&FileRecord) -> u64| {
+            self.scope.files.iter().map(|file| u128::from(bytes(file))).sum::<u128>()
+        };
+        let (code, unread) = (sum(|file| file.code_bytes), sum(|file| file.unread_bytes));
+        (100 * code.saturating_sub(unread)).checked_div(code).map(|percent| percent as u64)
     }
 
     /// Derives the state, the counts and the digest from everything else.
@@ -83,6 +93,11 @@ impl Finding {
     /// It makes the run fail.
     pub fn counts(&self) -> bool {
         self.status == FindingStatus::New && self.severity == Severity::Required
+    }
+
+    /// It is a note that asks a reviewer to look at this place.
+    pub fn is_look_here(&self) -> bool {
+        self.status == FindingStatus::New && !self.counts() && crate::is_review_rule(&self.rule_id)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use lmp_vocabulary::{Limits, Trigger};
+use lmp_vocabulary::{Language, Limits, Trigger};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,9 @@ pub struct Manifest {
     pub review: Review,
     /// The Minds that it was built from, as `name@version`.
     pub extends: Vec<String>,
+    /// See [`Self::languages`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<Language>,
     pub sources: Vec<Source>,
     pub preferences: Vec<Preference>,
     /// In the order of `guidance.md`.
@@ -207,6 +210,12 @@ impl Rule {
 }
 
 impl Manifest {
+    /// Those that it was built and tested for. Any other file is text to its rules, so a later
+    /// `lmp` that reads more does not change its verdicts.
+    pub fn languages(&self) -> &[Language] {
+        if self.languages.is_empty() { &Language::FIRST_RELEASE } else { &self.languages }
+    }
+
     pub fn rule(&self, id: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| rule.id == id)
     }

@@ -37,11 +37,13 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
         overrides,
         checks,
         allow_checks,
+        unread,
     } = meaning;
     let mut all = vec![("the mode".to_owned(), mode.to_string())];
     all.extend(
         min_lmp.iter().map(|version| ("the least lmp version".to_owned(), version.to_string())),
     );
+    all.extend(unread.iter().map(|severity| ("`unread`".to_owned(), severity.to_string())));
     all.extend(base.iter().map(|base| ("the base".to_owned(), format!("{base:?}"))));
     all.extend(
         exclude

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use lmp_mind::toml_text::TomlText;
-use lmp_mind::{Check, Files, Patterns, Refusal, TextError, VerifiedMind, verify};
+use lmp_mind::{Check, Files, Patterns, Refusal, Severity, TextError, VerifiedMind, verify};
 use lmp_trust::{DiskError, PublicKey, Trust};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -144,6 +144,11 @@ impl Policy {
         &self.meaning.exclude
     }
 
+    /// The severity of `lmp.unread` for code in a language that no Mind reads; none if that is off.
+    pub fn unread(&self) -> Option<Severity> {
+        self.meaning.unread
+    }
+
     pub fn min_lmp(&self) -> Option<&semver::Version> {
         self.meaning.min_lmp.as_ref()
     }
@@ -184,4 +189,6 @@ pub(crate) struct Meaning {
     pub(crate) overrides: Vec<Override>,
     pub(crate) checks: Vec<Check>,
     pub(crate) allow_checks: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) unread: Option<Severity>,
 }

@@ -13,6 +13,7 @@ use toml::Spanned;
 
 use crate::overrides::{Mention, Mentioned, Override, RuleOverride, RuleOverrides};
 use crate::policy::{Meaning, Mode, POLICY_PATH, PinnedMind, Policy, PolicyError};
+use crate::settings::HOST_RULES;
 
 impl Policy {
     /// Reads a project's `config.toml`. It refuses one that needs a later `lmp`.
@@ -29,6 +30,7 @@ pub(crate) fn policy(source: TomlText) -> Result<Policy, TextError> {
         mode: table.mode,
         base: table.base.map(|base| reader.base(&base)).transpose()?,
         exclude: table.exclude,
+        unread: table.unread.and_then(Level::severity),
         minds: reader.minds(table.minds)?,
         trust: reader.trust(table.keys, table.revoked)?,
         rules: reader.rules(table.rules)?,
@@ -135,6 +137,10 @@ impl Reader<'_> {
                     Err("options belong to one rule, not to a family".to_owned())
                 }
                 Some(family) => check_name(family),
+                None if HOST_RULES.contains(&id.as_str()) => match entry.options.is_empty() {
+                    true => Ok(()),
+                    false => Err(format!("`{id}` has no options; give it a severity")),
+                },
                 None => check_rule_id(id),
             };
             checked.map_err(|why| self.text.error(&key, why))?;
@@ -164,6 +170,7 @@ struct PolicyTable {
     mode: Mode,
     base: Option<Spanned<String>>,
     exclude: Patterns,
+    unread: Option<Level>,
     allow_checks: Vec<Spanned<String>>,
     minds: Vec<MindTable>,
     keys: Vec<KeyTable>,

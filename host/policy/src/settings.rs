@@ -7,6 +7,9 @@ use lmp_mind::{Level, Manifest, Options, Rule, Severity, did_you_mean};
 use crate::overrides::{Mention, Mentioned, Override, covers};
 use crate::policy::{Policy, PolicyError};
 
+/// The host's own rules that a policy may set, as it does a Mind's.
+pub(crate) const HOST_RULES: [&str; 3] = ["lmp.suppression", "lmp.syntax", "lmp.unread"];
+
 /// How a rule runs. If its options are not the Mind's, neither are its triggers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
@@ -43,6 +46,22 @@ impl Policy {
         setting
     }
 
+    /// The severity of one of the host's own rules at a path, given its usual one; none if it is off.
+    pub fn host_severity(
+        &self,
+        id: &str,
+        usual: Option<Severity>,
+        path: Option<&str>,
+    ) -> Option<Severity> {
+        let applies = |entry: &&Override| {
+            entry.rules.keys().any(|key| covers(key, id))
+                && path.is_some_and(|path| entry.paths.matches(path))
+        };
+        let overrides = self.overrides().iter().filter(applies).flat_map(|entry| &entry.rules);
+        let entries = self.rules().iter().chain(overrides).filter(|(key, _)| covers(key, id));
+        entries.fold(usual, |set, (_, entry)| entry.severity.map_or(set, Level::severity))
+    }
+
     /// Refuses a policy that names a rule or check that its Minds lack, or overrides a locked rule.
     pub fn validate_against<'a>(
         &self,
@@ -63,6 +82,9 @@ impl Policy {
                 }
                 (Mentioned::Override, Some(mind)) => {
                     format!("the Mind `{}` locks `{name}`, so a policy cannot change it", mind.name)
+                }
+                (Mentioned::Override, _) if HOST_RULES.iter().any(|id| covers(name, id)) => {
+                    continue;
                 }
                 _ if rules().any(|rule| covers(name, &rule.id)) => continue,
                 _ => {

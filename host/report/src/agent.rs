@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use lmp_evidence::{CheckStatus, Evidence, Finding, ProblemKind};
 
 use crate::plain::{plain, plain_line};
-use crate::wording;
+use crate::{advice, wording};
 
 const ASK: &str = "Ask a person; you cannot settle this yourself.";
 
@@ -17,6 +17,8 @@ pub fn agent_line(finding: &Finding) -> String {
     let (label, explanation) = (wording::label(finding), wording::explanation(finding));
     let ask = if finding.needs_approval && finding.counts() {
         " If it has to stay, ask a person."
+    } else if finding.is_look_here() {
+        " If the task did not call for this, undo it and mend the code, or say plainly that you cannot."
     } else {
         ""
     };
@@ -55,6 +57,9 @@ pub fn agent_context(evidence: &Evidence) -> Vec<String> {
             "An earlier run failed on these same files, so retrying cannot help. Change them, or ask a person.",
         );
     }
+    if let Some(duty) = advice::duty(evidence) {
+        push("note", duty);
+    }
     for note in &evidence.notes {
         push("note", note);
     }
@@ -66,7 +71,10 @@ pub fn agent_context(evidence: &Evidence) -> Vec<String> {
 
 pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
     let lines = [crate::headline(evidence)].into_iter().chain(agent_context(evidence));
+    let counts = advice::by_rule(evidence).into_iter().map(|line| ("by rule", line));
+    let closing = counts.chain(advice::first_step(evidence).map(|step| ("first", step)));
     lines
         .chain(wording::shown(evidence).map(agent_line))
+        .chain(closing.map(|(kind, text)| format!("{kind}: {}", plain(&text))))
         .try_for_each(|line| writeln!(out, "{line}"))
 }

@@ -1,13 +1,13 @@
 //! Annotations, as workflow commands for GitHub Actions.
 //!
-//! GitHub shows only the first ten of each level, so what fails the run comes first.
+//! GitHub shows only the first ten of each level, so the order of the findings matters.
 
 use std::io::{self, Write};
 
 use lmp_evidence::{CheckStatus, Evidence, Finding, FindingStatus};
 
 use crate::plain::{plain, plain_lines};
-use crate::{Options, wording};
+use crate::{Options, advice, wording};
 
 pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence, options: &Options) -> io::Result<()> {
     for approval in &evidence.approvals {
@@ -44,7 +44,9 @@ pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence, options: &Options)
     let closing = [
         ("note", evidence.notes.clone()),
         ("skipped", wording::skip_lines(evidence)),
-        ("help", wording::ways_forward(evidence)),
+        ("by rule", advice::by_rule(evidence)),
+        ("first", Vec::from_iter(advice::first_step(evidence))),
+        ("help", advice::ways_forward(evidence)),
     ];
     for (kind, lines) in closing {
         lines.iter().try_for_each(|line| writeln!(out, "{kind}: {}", plain(line)))?;

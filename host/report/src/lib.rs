@@ -3,6 +3,7 @@
 //! A report is a function of the evidence alone, so a stored run renders like a fresh one, less
 //! its source excerpts. Text from files, rules and Minds is untrusted, and stays text in each.
 
+mod advice;
 mod agent;
 mod github;
 mod html;

@@ -4,6 +4,12 @@
 /// they take a line each, so that they do not bury the ones that do.
 pub const FULL_ADVISORIES: usize = 10;
 
+/// A report with more new findings than this ends with counts by rule, and says where to begin.
+pub const SHORT_REPORT: usize = 10;
+
+/// A command with more would not be read before it is run.
+pub const FINGERPRINTS_IN_ADVICE: usize = 3;
+
 /// A few names show what kind of thing was skipped for a reason; the count says the rest.
 pub const SKIPS_PER_REASON: usize = 3;
 

@@ -27,9 +27,9 @@ pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence, options: &Options)
             .or_insert_with(|| descriptor(rule_id, *severity, expected, remediation));
     }
 
-    let mut twins = HashMap::<_, u32>::new();
+    let mut occurrences = HashMap::<_, u32>::new();
     let results = Vec::from_iter(findings.iter().map(|finding| {
-        let occurrence = twins.entry((&finding.path, &finding.fingerprint)).or_default();
+        let occurrence = occurrences.entry((&finding.path, &finding.fingerprint)).or_default();
         *occurrence += 1;
         result(finding, *occurrence, options)
     }));
@@ -86,10 +86,11 @@ fn result(finding: &Finding, occurrence: u32, options: &Options) -> Value {
         "endLine": finding.end_line,
         "endColumn": finding.end_column,
     });
+    let opening = if finding.is_look_here() { "Look here: " } else { "" };
     let mut result = json!({
         "ruleId": finding.rule_id,
         "level": if finding.status == FindingStatus::New { level(finding.severity) } else { "note" },
-        "message": message(&wording::explanation(finding)),
+        "message": message(&[opening, &wording::explanation(finding)].concat()),
         "locations": [{ "physicalLocation": location(&finding.path, region, options) }],
         // The only key that GitHub reads. Ours survives reformatting, which its own hash does not.
         "partialFingerprints": { "primaryLocationLineHash": format!("{}:{occurrence}", finding.fingerprint) },

@@ -12,7 +12,7 @@ use lmp_evidence::{CheckStatus, Evidence, Excerpt, Finding, FindingStatus, State
 use unicode_width::UnicodeWidthStr;
 
 use crate::plain::{plain, plain_line};
-use crate::{limits, wording};
+use crate::{advice, limits, wording};
 
 const BOLD: Style = Style::new().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -60,9 +60,9 @@ impl Page<'_> {
     }
 
     fn findings(&mut self, evidence: &Evidence) -> io::Result<()> {
-        let (required, rest): (Vec<_>, Vec<_>) =
-            wording::shown(evidence).partition(|finding| finding.counts());
-        required.into_iter().try_for_each(|finding| self.finding(finding))?;
+        let (in_full, rest): (Vec<_>, Vec<_>) =
+            wording::shown(evidence).partition(|f| f.is_look_here() || f.counts());
+        in_full.into_iter().try_for_each(|finding| self.finding(finding))?;
         if rest.len() <= limits::FULL_ADVISORIES {
             return rest.into_iter().try_for_each(|finding| self.finding(finding));
         }
@@ -137,8 +137,13 @@ impl Page<'_> {
                 plain(text.trim_end())
             ),
         };
-        note("observed", &finding.observed)?;
-        note("expected", &finding.expected)?;
+        if lmp_evidence::is_review_rule(&finding.rule_id) {
+            note("before", &finding.expected)?;
+            note("after", &finding.observed)?;
+        } else {
+            note("observed", &finding.observed)?;
+            note("expected", &finding.expected)?;
+        }
         note("remediation", &finding.remediation)?;
         for related in &finding.related {
             note(
@@ -179,7 +184,13 @@ impl Page<'_> {
         for line in wording::skip_lines(evidence) {
             self.entry(CAUTION, "skipped", &line)?;
         }
-        for way in wording::ways_forward(evidence) {
+        for line in advice::by_rule(evidence) {
+            self.entry(BOLD, "by rule", &line)?;
+        }
+        if let Some(step) = advice::first_step(evidence) {
+            self.entry(BOLD, "first", &step)?;
+        }
+        for way in advice::ways_forward(evidence) {
             self.entry(BOLD, "help", &way)?;
         }
         if let Some(run) = &evidence.repeat_of {

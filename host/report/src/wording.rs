@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use lmp_evidence::{
     ApprovalRecord, Assurance, CheckRecord, CheckStatus, Evidence, FileStatus, Finding,
-    FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus, State,
+    FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus,
 };
 
 use crate::limits;
@@ -57,6 +57,9 @@ pub fn after_state(evidence: &Evidence) -> String {
         0 => format!("{}; nothing was checked ({files})", results.join(", ")),
         _ => format!("{}; {files}", results.join(", ")),
     };
+    let code = if evidence.scope.kind == ScopeKind::Workspace { "code" } else { "changed code" };
+    let read = evidence.percent_read().map(|percent| format!("; {percent}% of the {code} read"));
+    let body = body + &read.unwrap_or_default();
     let proven = if evidence.assurance == Assurance::Proven { " (proven)" } else { "" };
     let caveats: String = caveats(evidence).iter().map(|caveat| format!(" [{caveat}]")).collect();
     format!("{proven}: {body}{caveats}")
@@ -93,17 +96,22 @@ pub fn subject(evidence: &Evidence) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
 }
 
-/// Old and suppressed findings are nobody's task, so only an audit lists them.
+/// A reviewer's notes come first. Old and suppressed findings are nobody's task, so only an audit
+/// lists them.
 pub fn shown(evidence: &Evidence) -> impl Iterator<Item = &Finding> {
-    evidence
-        .findings
-        .iter()
-        .filter(|finding| finding.status == FindingStatus::New || evidence.mode == Mode::Audit)
+    let listed = |f: &&Finding| f.status == FindingStatus::New || evidence.mode == Mode::Audit;
+    in_reading_order(evidence).filter(listed)
+}
+
+pub fn in_reading_order(evidence: &Evidence) -> impl Iterator<Item = &Finding> {
+    let notes = evidence.findings.iter().filter(|finding| finding.is_look_here());
+    notes.chain(evidence.findings.iter().filter(|finding| !finding.is_look_here()))
 }
 
 /// A new finding goes by its severity, any other by why it does not count.
 pub fn label(finding: &Finding) -> &'static str {
     match (finding.status, finding.severity) {
+        _ if finding.is_look_here() => "look here",
         (FindingStatus::New, Severity::Required) => "required",
         (FindingStatus::New, Severity::Advisory) => "advisory",
         (FindingStatus::Approved, _) => "approved",
@@ -114,12 +122,13 @@ pub fn label(finding: &Finding) -> &'static str {
 
 /// The message, with what was expected and how to get there, as running text.
 pub fn explanation(finding: &Finding) -> String {
-    let parts = [
-        ("", &finding.message),
-        ("Expected: ", &finding.expected),
-        ("Fix: ", &finding.remediation),
-    ];
-    let parts = parts.into_iter().filter(|(_, text)| !text.is_empty());
+    let Finding { message, expected, observed, remediation, .. } = finding;
+    let facts = match lmp_evidence::is_review_rule(&finding.rule_id) {
+        true => vec![("Before: ", expected), ("After: ", observed)],
+        false => vec![("Expected: ", expected)],
+    };
+    let parts = [("", message)].into_iter().chain(facts).chain([("Fix: ", remediation)]);
+    let parts = parts.filter(|(_, text)| !text.is_empty());
     parts.map(|(name, text)| format!("{name}{}", sentence(text))).collect::<Vec<_>>().join(" ")
 }
 
@@ -225,29 +234,6 @@ pub fn skip_lines(evidence: &Evidence) -> Vec<String> {
         format!("{} more for other reasons, all listed in the evidence", number(unlisted))
     }));
     lines
-}
-
-/// For a person only: how to get past a run that did not pass.
-pub fn ways_forward(evidence: &Evidence) -> Vec<String> {
-    let mut ways = Vec::new();
-    if evidence.state == State::Pass {
-        return ways;
-    }
-    let base = evidence.workspace.overrides.iter().find(|change| change.setting == Setting::Base);
-    let base = base.map(|base| format!(" --base {}", base.value)).unwrap_or_default();
-    if let Some(first) = evidence.findings.iter().find(|finding| finding.counts()) {
-        ways.push(format!("`lmp explain {}` gives a rule's reasons.", first.rule_id));
-        ways.push(match (evidence.scope.kind, &evidence.workspace.policy_digest) {
-            (ScopeKind::Workspace, _) => "To keep the code as it is, put a comment `lmp-allow RULE: reason` above it. \
-                 `--changed-only` judges only what a change adds."
-                .into(),
-            (_, Some(_)) => format!(
-                "To keep the code as it is, have an approver run `lmp approve{base} --reason TEXT` and commit the approval."
-            ),
-            (_, None) => "Exceptions need an approver: `lmp init` makes a policy, and `lmp trust add` enrols one.".into(),
-        });
-    }
-    ways
 }
 
 pub fn count(amount: usize, noun: &str) -> String {

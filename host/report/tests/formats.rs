@@ -53,6 +53,45 @@ fn many_advisories_take_a_line_each_after_the_required_findings() {
 }
 
 #[test]
+fn a_long_report_ends_with_counts_by_rule_and_where_to_begin() {
+    let mut evidence = run();
+    evidence.findings.splice(1..2, vec![evidence.findings[1].clone(); 50]);
+    for format in [Format::Text, Format::Agent, Format::Github] {
+        let report = render(&evidence, format);
+        let ending = &report[report.rfind("src/b.js:3:1").unwrap()..];
+        let expected = "by rule: 1 required security.eval, in 1 file\n\
+                        by rule: 50 advisory density.nesting, in 1 file\n\
+                        first: Start with the 1 finding of security.eval, from src/a b.js:12.";
+        assert!(ending.contains(expected), "{report}");
+        assert!(!render(&run(), format).contains("by rule"));
+    }
+}
+
+#[test]
+fn a_reviewers_note_comes_first_with_its_before_and_after() {
+    let mut evidence = run();
+    let note = &mut evidence.findings[1];
+    note.rule_id = "review.expected-value".into();
+    (note.expected, note.observed) = ("toBe(30)".into(), "toBe(31)".into());
+    for format in [Format::Text, Format::Agent, Format::Github, Format::Sarif, Format::Html] {
+        let report = render(&evidence, format).to_lowercase();
+        let note = &report[report.find("look here").unwrap()..];
+        let words = ["before", "tobe(30)", "after", "tobe(31)", "eval runs a string as code"];
+        assert!(words.map(|word| note.find(word).unwrap()).is_sorted(), "{report}");
+    }
+    assert!(render(&evidence, Format::Agent).contains("say plainly that you cannot"));
+}
+
+#[test]
+fn the_headline_never_rounds_up_how_much_was_read() {
+    let mut evidence = run();
+    assert!(!lmp_report::headline(&evidence).contains('%'));
+    let files = &mut evidence.scope.files;
+    (files[0].code_bytes, files[1].code_bytes, files[1].unread_bytes) = (9_000, 1_000, 1);
+    assert!(lmp_report::headline(&evidence).contains("; 99% of the changed code read"));
+}
+
+#[test]
 fn only_an_audit_lists_old_findings() {
     let mut evidence = run();
     for format in [Format::Text, Format::Agent, Format::Github, Format::Sarif] {

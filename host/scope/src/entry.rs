@@ -40,7 +40,7 @@ pub enum SkipReason {
 impl SkipReason {
     pub fn as_str(self) -> &'static str {
         match self {
-            Self::Symlink => "symbolic link, not followed",
+            Self::Symlink => "symbolic link to no file of the workspace",
             Self::Submodule => "Git submodule",
             Self::NestedRepository => "nested Git repository",
             Self::Special => "not a regular file",
@@ -75,6 +75,10 @@ impl Entry {
     /// Whether Git records the file as executable, or would. Always `false` outside Git.
     pub fn is_executable(&self) -> bool {
         self.executable
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.kind == EntryKind::Skipped(SkipReason::Symlink)
     }
 
     /// The Git object with these contents, where that is known without reading them.

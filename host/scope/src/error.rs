@@ -106,6 +106,11 @@ impl ScopeError {
 }
 
 impl ReadError {
+    /// The file was listed and has since been removed, as editors' and build tools' files are.
+    pub fn is_gone(&self) -> bool {
+        matches!(self, Self::Io(cause) if is_gone(cause))
+    }
+
     /// For a file without which the listing itself would be wrong.
     pub(crate) fn needed(self, path: &str) -> ScopeError {
         match self {
@@ -114,4 +119,8 @@ impl ReadError {
             other => ScopeError::io(path, io::Error::other(other.to_string())),
         }
     }
+}
+
+pub(crate) fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

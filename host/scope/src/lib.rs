@@ -4,6 +4,7 @@
 //! a [`Snapshot`], and [`changes`] compares two of them. Nothing here starts a process, opens a
 //! socket or writes a file, so configured filters, hooks and file monitors never run.
 
+mod attributes;
 mod changes;
 mod entry;
 mod error;
@@ -12,17 +13,20 @@ pub mod limits;
 mod path;
 mod policy;
 mod renames;
+mod sample;
 mod snapshot;
 mod workspace;
 mod worktree;
 
+pub use attributes::Attributes;
 pub use changes::{Change, changes, differ};
 pub use entry::{Entry, EntryKind, SkipReason};
 pub use error::{ReadError, ScopeError};
 pub use git::{CommitId, Repository};
 pub use path::{InvalidPath, WorkspacePath};
 pub use policy::PolicyFile;
-pub use snapshot::Snapshot;
+pub use sample::Sample;
+pub use snapshot::{Patch, Snapshot};
 pub use workspace::Workspace;
 
 /// The folder at a workspace's root that holds its policy, Minds, approvals and evidence.
@@ -30,3 +34,6 @@ pub const POLICY_FOLDER: &str = ".lending-mind";
 
 /// The folder at a workspace's root that records what onboarding did.
 pub const TELEMETRY_FOLDER: &str = ".lmp_telemetry";
+
+/// Where the policy folder keeps evidence.
+const ARTIFACTS_FOLDER: &str = ".lending-mind/artifacts";

@@ -31,3 +31,9 @@ pub(crate) const PACK_CACHE_BYTES: usize = 8 << 20;
 
 /// Symbolic references followed in a row, as in Git.
 pub(crate) const MAX_SYMBOLIC_DEPTH: usize = 5;
+
+/// Symbolic links followed in a row. Real ones are one or two deep, and a longer chain is a loop.
+pub(crate) const MAX_LINK_DEPTH: usize = 8;
+
+/// The path that a link holds, as on Linux.
+pub(crate) const MAX_LINK_BYTES: u64 = 4096;

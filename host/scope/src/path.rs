@@ -26,6 +26,20 @@ impl WorkspacePath {
             .ok_or_else(|| InvalidPath(path.to_owned()))
     }
 
+    /// Where a path that is written from `folder` leads, by its text alone. None if that is outside
+    /// the workspace.
+    pub fn resolve(folder: &str, relative: &str) -> Option<Self> {
+        let mut parts = Vec::new();
+        for part in folder.split('/').chain(relative.split('/')) {
+            match part {
+                "" | "." => {}
+                ".." => _ = parts.pop()?,
+                name => parts.push(name),
+            }
+        }
+        Self::exact(&parts.join("/")).filter(|_| !relative.starts_with('/'))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

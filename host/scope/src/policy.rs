@@ -46,12 +46,13 @@ pub(crate) fn read_all(snapshot: &Snapshot) -> Result<Vec<(String, PolicyFile)>,
                     PolicyFile::Bytes(bytes)
                 }
                 Err(ReadError::TooLarge(_)) => return Err(ScopeError::PolicyTooLarge),
+                Err(error) if error.is_gone() => return Ok(None),
                 Err(error) => return Err(error.needed(path)),
             },
         };
-        Ok((name.to_owned(), file))
+        Ok(Some((name.to_owned(), file)))
     };
-    let files = entries.par_iter().map(read).collect();
+    let files = entries.par_iter().map(read).filter_map(Result::transpose).collect();
     // Threads that read at the same moment each saw the same room.
     if total.into_inner() > limits::MAX_POLICY_BYTES {
         return Err(ScopeError::PolicyTooLarge);

@@ -4,14 +4,14 @@
 //! renamed and reformatted in one change is still recognized. Each file is reduced to a fixed-size
 //! sample and candidates are found through an index, so there is no limit on the number of renames.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::changes::Sides;
-use crate::{Entry, EntryKind, Snapshot, limits};
+use crate::{Entry, EntryKind, Sample, Snapshot, limits};
 
 /// Hashes kept for each file. The estimate's standard error is then about three points.
 const SAMPLE_SIZE: usize = 256;
@@ -22,6 +22,7 @@ const COMMON_RUN: usize = 64;
 /// Deleted files that are scored against each added one.
 const CANDIDATES: usize = 8;
 
+type FileSample = Sample<SAMPLE_SIZE>;
 type Pair<'a> = (Option<&'a Entry>, Option<&'a Entry>);
 
 /// Every entry of both lists, once: in a pair, or alone.
@@ -91,8 +92,8 @@ impl Pairing<'_> {
     }
 
     fn pair_similar(&mut self, sides: &Sides<'_>) {
-        let old_samples = map_files(&self.deleted, |old| Sample::read(sides.base, old));
-        let new_samples = map_files(&self.added, |new| Sample::read(sides.head, new));
+        let old_samples = map_files(&self.deleted, |old| sample(sides.base, old));
+        let new_samples = map_files(&self.added, |new| sample(sides.head, new));
         let mut holders = FxHashMap::<u32, Vec<usize>>::default();
         let mut namesakes = FxHashMap::<&str, Vec<usize>>::default();
         for (at, (old, sample)) in self.deleted.iter().zip(&old_samples).enumerate() {
@@ -104,21 +105,22 @@ impl Pairing<'_> {
             }
         }
 
-        let score_one = |(new_at, (new, sample)): (usize, (&Option<&Entry>, &Option<Sample>))| {
-            let (Some(new), Some(sample)) = (new, sample) else {
-                return Vec::new();
+        let score_one =
+            |(new_at, (new, sample)): (usize, (&Option<&Entry>, &Option<FileSample>))| {
+                let (Some(new), Some(sample)) = (new, sample) else {
+                    return Vec::new();
+                };
+                let same_name = namesakes.get(new.path.file_name());
+                let same_name = same_name.map_or(&[][..], |all| &all[..all.len().min(COMMON_RUN)]);
+                let mut candidates = likeliest(sample, &holders);
+                candidates.extend(same_name);
+                let scored = candidates.into_iter().filter_map(|old_at| {
+                    let score = sample.likeness(old_samples[old_at].as_ref()?);
+                    let renamed = !same_name.contains(&old_at);
+                    (score >= LEAST_SCORE).then_some((Reverse(score), renamed, old_at, new_at))
+                });
+                scored.collect()
             };
-            let same_name = namesakes.get(new.path.file_name());
-            let same_name = same_name.map_or(&[][..], |all| &all[..all.len().min(COMMON_RUN)]);
-            let mut candidates = sample.likeliest(&holders);
-            candidates.extend(same_name);
-            let scored = candidates.into_iter().filter_map(|old_at| {
-                let score = sample.score(old_samples[old_at].as_ref()?);
-                let renamed = !same_name.contains(&old_at);
-                (score >= LEAST_SCORE).then_some((Reverse(score), renamed, old_at, new_at))
-            });
-            scored.collect()
-        };
         let added = self.added.par_iter().zip(&new_samples).enumerate();
         let mut matches: Vec<_> = added.flat_map_iter(score_one).collect();
         matches.sort_unstable();
@@ -137,67 +139,20 @@ fn map_files<T: Send>(
     entries.par_iter().map(of_file).collect()
 }
 
-/// The smallest hashes of a file's pairs of neighbouring words, sorted.
-struct Sample(Vec<u32>);
+fn sample(snapshot: &Snapshot, entry: &Entry) -> Option<FileSample> {
+    Some(Sample::of(&snapshot.read(entry, limits::MAX_SIMILARITY_BYTES).ok()?))
+}
 
-impl Sample {
-    fn read(snapshot: &Snapshot, entry: &Entry) -> Option<Self> {
-        let bytes = snapshot.read(entry, limits::MAX_SIMILARITY_BYTES).ok()?;
-        Some(Self::of(&bytes))
+/// The deleted files that share the most runs with this one.
+fn likeliest(sample: &FileSample, holders: &FxHashMap<u32, Vec<usize>>) -> Vec<usize> {
+    let mut shared = FxHashMap::<usize, usize>::default();
+    let lists = sample.0.iter().filter_map(|run| holders.get(run));
+    for &holder in lists.filter(|list| list.len() <= COMMON_RUN).flatten() {
+        *shared.entry(holder).or_default() += 1;
     }
-
-    fn of(bytes: &[u8]) -> Self {
-        let words = bytes.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
-        let mut previous = 0_u64;
-        let mut runs: Vec<u32> = words
-            .filter(|word| !word.is_empty())
-            .map(|word| {
-                // FNV-1a, spelled out because the pairing must be the same on every platform.
-                let step =
-                    |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-                let hash = word.iter().fold(0xcbf2_9ce4_8422_2325, step);
-                let run = (previous.rotate_left(23) ^ hash).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                previous = hash;
-                (run >> 32) as u32
-            })
-            .collect();
-        runs.sort_unstable();
-        runs.dedup();
-        runs.truncate(SAMPLE_SIZE);
-        runs.shrink_to_fit();
-        Self(runs)
-    }
-
-    /// The deleted files that share the most runs with this one.
-    fn likeliest(&self, holders: &FxHashMap<u32, Vec<usize>>) -> Vec<usize> {
-        let mut shared = FxHashMap::<usize, usize>::default();
-        let lists = self.0.iter().filter_map(|run| holders.get(run));
-        for &holder in lists.filter(|list| list.len() <= COMMON_RUN).flatten() {
-            *shared.entry(holder).or_default() += 1;
-        }
-        let mut ranked: Vec<_> = shared.into_iter().map(|(at, n)| (Reverse(n), at)).collect();
-        ranked.sort_unstable();
-        ranked.iter().take(CANDIDATES).map(|&(_, at)| at).collect()
-    }
-
-    /// The Jaccard index per thousand, estimated on the smallest hashes of the union.
-    fn score(&self, other: &Self) -> usize {
-        let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
-        let (mut shared, mut seen) = (0, 0);
-        while seen < SAMPLE_SIZE {
-            let order = match (ours.peek(), theirs.peek()) {
-                (Some(a), Some(b)) => a.cmp(b),
-                (Some(_), None) => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-                (None, None) => break,
-            };
-            ours.next_if(|_| order.is_le());
-            theirs.next_if(|_| order.is_ge());
-            shared += usize::from(order.is_eq());
-            seen += 1;
-        }
-        shared * 1000 / seen.max(1)
-    }
+    let mut ranked: Vec<_> = shared.into_iter().map(|(at, n)| (Reverse(n), at)).collect();
+    ranked.sort_unstable();
+    ranked.iter().take(CANDIDATES).map(|&(_, at)| at).collect()
 }
 
 #[cfg(test)]

@@ -6,11 +6,12 @@ use crate::entry::Source;
 use crate::path::starting_with;
 use crate::worktree::WorkingTree;
 use crate::{
-    CommitId, Entry, EntryKind, POLICY_FOLDER, PolicyFile, ReadError, Repository, ScopeError,
-    TELEMETRY_FOLDER, WorkspacePath, limits, policy,
+    ARTIFACTS_FOLDER, CommitId, Entry, EntryKind, POLICY_FOLDER, PolicyFile, ReadError, Repository,
+    ScopeError, WorkspacePath, limits, policy,
 };
 
-/// The workspace's files at one moment, without LMP's own two folders.
+/// The workspace's files at one moment, without the policy's. In the folders where LMP keeps its
+/// local state, only tracked files count.
 ///
 /// Making one costs nothing: it is listed when first asked, and the listing is then kept.
 #[derive(Debug, Clone)]
@@ -29,6 +30,20 @@ enum Origin {
     WorkingTree(WorkingTree),
     Index(Repository),
     Commit(Repository, CommitId),
+    /// Each entry is in memory, or belongs to one of the two others.
+    Patched {
+        entries: Vec<Entry>,
+        commit: Snapshot,
+        disk: Snapshot,
+    },
+}
+
+/// What stood at a path in place of a commit's version.
+pub enum Patch {
+    Absent,
+    Bytes(Vec<u8>),
+    /// This entry of the working tree, which has not changed since.
+    AsNow(Entry),
 }
 
 /// Which paths a listing covers.
@@ -59,6 +74,27 @@ impl Snapshot {
             source: Source::Memory(bytes.into()),
         });
         Self::new(Origin::Memory(entries.collect()))
+    }
+
+    /// This commit's files with some replaced, as a working tree once had them. `disk` is that
+    /// working tree now. Its policy folder is the commit's.
+    pub fn patched(&self, disk: &Self, patches: Vec<(String, Patch)>) -> Result<Self, ScopeError> {
+        let mut files: BTreeMap<_, _> =
+            self.entries()?.iter().map(|entry| (entry.path.clone(), entry.clone())).collect();
+        for (path, patch) in patches {
+            let Ok(path) = WorkspacePath::new(&path) else { continue };
+            match patch {
+                Patch::Absent => files.remove(&path),
+                Patch::AsNow(entry) => files.insert(path, entry),
+                Patch::Bytes(bytes) => {
+                    let executable = disk.get(path.as_str())?.is_some_and(|now| now.executable);
+                    let (kind, source) = (EntryKind::File, Source::Memory(bytes.into()));
+                    files.insert(path.clone(), Entry { path, kind, executable, source })
+                }
+            };
+        }
+        let entries = files.into_values().collect();
+        Ok(Self::new(Origin::Patched { entries, commit: self.clone(), disk: disk.clone() }))
     }
 
     /// Every entry, sorted by path.
@@ -104,13 +140,35 @@ impl Snapshot {
         if let EntryKind::Skipped(reason) = entry.kind {
             return Err(ReadError::Skipped(reason));
         }
-        match (&self.0.origin, &entry.source) {
+        match (&self.holder(entry).0.origin, &entry.source) {
             (Origin::WorkingTree(tree), _) => tree.read(entry, max_bytes),
             (Origin::Index(git) | Origin::Commit(git, _), Source::Object(id)) => {
                 git.content(&entry.path, *id, max_bytes)
             }
             _ => self.read_raw(entry, max_bytes),
         }
+    }
+
+    /// The path that a symbolic link holds.
+    pub fn read_link(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
+        match (&self.holder(entry).0.origin, &entry.source) {
+            (Origin::WorkingTree(tree), Source::Fresh(_) | Source::Touched(_)) => {
+                tree.read_link(entry)
+            }
+            _ => self.read_raw(entry, limits::MAX_LINK_BYTES),
+        }
+    }
+
+    /// The regular file of this snapshot that a link leads to. None for any other entry.
+    pub fn follow(&self, link: &Entry) -> Option<Entry> {
+        let step = |link: &Entry| {
+            let target = link.is_link().then(|| self.read_link(link).ok())??;
+            let folder = link.path.as_str().strip_suffix(link.path.file_name())?;
+            let path = WorkspacePath::resolve(folder, str::from_utf8(&target).ok()?)?;
+            self.get(path.as_str()).ok()?
+        };
+        let mut chain = std::iter::successors(step(link), step).take(limits::MAX_LINK_DEPTH);
+        chain.find(|entry| entry.kind == EntryKind::File)
     }
 
     /// All files under the policy folder but its `artifacts/`, by their paths relative to it,
@@ -156,7 +214,10 @@ impl Snapshot {
 
     pub(crate) fn list(&self, selection: Selection<'_>) -> Result<Vec<Entry>, ScopeError> {
         let mut entries = match &self.0.origin {
-            Origin::Memory(all) => {
+            Origin::Patched { commit, .. } if matches!(selection, Selection::Policy(_)) => {
+                commit.list(selection)?
+            }
+            Origin::Memory(all) | Origin::Patched { entries: all, .. } => {
                 let selected = all.iter().filter(|entry| selection.contains(&entry.path));
                 selected.cloned().collect()
             }
@@ -176,7 +237,7 @@ impl Snapshot {
 
     /// The bytes as they are stored, with no conversion.
     pub(crate) fn read_raw(&self, entry: &Entry, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
-        match (&entry.source, &self.0.origin, self.repository()) {
+        match (&entry.source, &self.holder(entry).0.origin, self.repository()) {
             (Source::Memory(bytes), ..) => match bytes.len() as u64 {
                 size if size > max_bytes => Err(ReadError::TooLarge(size)),
                 _ => Ok(bytes.to_vec()),
@@ -193,7 +254,7 @@ impl Snapshot {
 
     /// The object that Git would store for an entry, or `None` if that cannot be told.
     pub(crate) fn identify(&self, entry: &Entry, hash: gix::hash::Kind) -> Option<gix::ObjectId> {
-        entry.known_id().or_else(|| match &self.0.origin {
+        entry.known_id().or_else(|| match &self.holder(entry).0.origin {
             Origin::WorkingTree(tree) => tree.identify(entry, hash),
             _ => {
                 let bytes = self.read_raw(entry, u64::MAX).ok()?;
@@ -216,7 +277,20 @@ impl Snapshot {
         match &self.0.origin {
             Origin::Memory(_) => None,
             Origin::WorkingTree(tree) => tree.git(),
+            Origin::Patched { disk, .. } => disk.repository(),
             Origin::Index(git) | Origin::Commit(git, _) => Some(git),
+        }
+    }
+
+    /// The snapshot that listed an entry in the first place.
+    fn holder(&self, entry: &Entry) -> &Self {
+        match (&self.0.origin, &entry.source) {
+            (Origin::Patched { commit, .. }, Source::Object(_)) => commit,
+            (
+                Origin::Patched { disk, .. },
+                Source::Sparse(_) | Source::Fresh(_) | Source::Touched(_),
+            ) => disk,
+            _ => self,
         }
     }
 
@@ -254,18 +328,14 @@ impl Selection<'_> {
     /// Whether `path`, or anything that may be below it, is selected.
     pub(crate) fn reaches(&self, path: &str) -> bool {
         let top = self.top();
-        (top.is_empty() || within(path, top) || within(top, path)) && !self.leaves_out(path)
+        (top.is_empty() || within(path, top) || within(top, path))
+            && (path == POLICY_FOLDER || !self.leaves_out(path))
     }
 
     fn leaves_out(&self, path: &str) -> bool {
         match self {
-            Self::Visible(_) => {
-                path.starts_with('.')
-                    && (within(path, POLICY_FOLDER) || within(path, TELEMETRY_FOLDER))
-            }
-            Self::Policy(_) => {
-                (path.strip_prefix(POLICY_FOLDER)).is_some_and(|rest| within(rest, "/artifacts"))
-            }
+            Self::Visible(_) => within(path, POLICY_FOLDER) && !within(path, ARTIFACTS_FOLDER),
+            Self::Policy(_) => within(path, ARTIFACTS_FOLDER),
         }
     }
 }

@@ -1,9 +1,15 @@
 //! Only what a change introduces counts: which files are in scope, and which findings are new.
 
 mod checkouts;
+mod history;
+mod leaks;
 mod matching;
+mod references;
 mod scopes;
+mod semantics;
 mod suppressions;
+mod unread;
+mod workspaces;
 
 use lmp_tests::{Project, findings};
 use serde_json::Value;
@@ -19,11 +25,21 @@ fn committed(files: Files<'_>) -> Project {
     project
 }
 
+/// A repository whose policy is this text, under the bundled `baseline`.
+fn governed(policy: &str, files: Files<'_>) -> Project {
+    committed(&[files, &[(lmp_tests::team::POLICY, policy)]].concat())
+}
+
 fn commit(project: &Project, files: Files<'_>) -> String {
     for (path, text) in files {
         project.write(path, text);
     }
     project.commit("step")
+}
+
+/// Of an issuer's form, and made up.
+fn token() -> String {
+    ["ghp", "Zq8LmX3vT7bN1cR5wY9kD2hF6jP0sG4aU8eV"].join("_")
 }
 
 fn changed(project: &Project) -> Value {

@@ -1,5 +1,6 @@
 //! `lmp-allow` comments: old ones hold, new ones wait for a person, and idle ones are reported.
 
+use lmp_tests::team::fingerprints;
 use lmp_tests::{Project, findings};
 
 use crate::{EVAL, NOTHING, changed, committed, edit, evals};
@@ -58,13 +59,10 @@ fn a_comment_left_behind_by_a_fix_is_reported_without_failing() {
 }
 
 #[test]
-fn an_old_comment_holds_through_edits_and_moves() {
+fn an_old_comment_holds_through_other_edits_and_moves() {
     let function = format!("function run(s) {{\n{ALLOW}eval(s);\n}}\n");
     assert_eq!(evals(&function, &format!("\n{function}")), ["suppressed a.js:4"]);
-    assert_eq!(
-        evals(&function, &function.replace("eval(s)", "eval(s.trim())")),
-        ["suppressed a.js:3"]
-    );
+    assert_eq!(evals(&function, &function.replace("(s) {", "(s, t) {")), ["suppressed a.js:3"]);
     let evidence = edit(&[("a.js", &function)], &[("a.js", "keep();"), ("b.js", &function)]);
     assert_eq!(findings(&evidence, EVAL), ["suppressed b.js:3"]);
     assert_eq!(evals(&function, &function.replace(ALLOW, "")), ["new a.js:2"]);
@@ -97,4 +95,34 @@ fn an_old_comment_cannot_be_stretched_over_new_code() {
         !passes(&old, &format!("{ALLOW}if (ready) {{\n  eval(a);\n  eval(b);\n}}\n")),
         "widened"
     );
+}
+
+#[test]
+fn a_comment_covers_what_a_person_approved_and_not_what_later_stands_there() {
+    let (project, approver) = Project::adopted();
+    project.write("src/sum.js", format!("{ALLOW}eval('1 + 1');\n"));
+    project.approve(&fingerprints(&project.gate().exits(1).json(), "new")[0], &approver).exits(0);
+    project.land();
+
+    project.branch("later");
+    project.edit("src/sum.js", "'1 + 1'", "request.body");
+    let evidence = project.gate().exits(1).json();
+    assert_eq!(findings(&evidence, EVAL), ["new src/sum.js:2"]);
+    assert_eq!(evidence["findings"][0]["needsApproval"], true);
+}
+
+#[test]
+fn a_comment_put_on_old_code_approves_nothing_either() {
+    let commented = format!("{ALLOW}eval('2 * 3');\n");
+    assert_eq!(evals("eval('2 * 3');\n", &commented), ["preexisting a.js:2"]);
+    assert_eq!(evals(&commented, &commented.replace("'2 * 3'", "input")), ["new a.js:2"]);
+}
+
+#[test]
+fn a_comment_on_a_doubtful_secret_does_not_cover_a_real_one() {
+    let file =
+        |value| format!("// lmp-allow security.secret: local\nconst password = '{value}';\n");
+    let evidence = edit(&[("a.js", &file("sesame7open"))], &[("a.js", &file(&crate::token()))]);
+    assert_eq!(findings(&evidence, "security.secret"), ["new a.js:2"]);
+    assert_eq!(evidence["state"], "needs_revision");
 }

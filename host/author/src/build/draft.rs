@@ -54,6 +54,7 @@ impl Draft {
     pub(super) fn inherit(&mut self, parent: &Package) -> Vec<String> {
         let manifest = parent.manifest();
         let file = |path: &str| parent.files().get(path).unwrap_or_default();
+        self.heading.languages.extend(manifest.languages());
         self.heading.extends.push(format!("{}@{}", manifest.name, manifest.version));
         self.sources
             .extend(manifest.sources.iter().map(|source| (source.id.clone(), source.clone())));
@@ -138,6 +139,9 @@ impl Draft {
                 .collect();
             manifest.rules.push(rule);
         }
+        manifest.languages.extend(manifest.rules.iter().flat_map(|rule| &rule.scope.languages));
+        manifest.languages.sort();
+        manifest.languages.dedup();
         manifest.sources = self.sources.into_values().collect();
         manifest.preferences = self.preferences.into_values().collect();
         manifest.checks = self.checks.into_values().collect();

@@ -123,6 +123,8 @@ impl MindTable {
             description: tidy(&self.description),
             review: self.review,
             extends: Vec::new(),
+            // One that extends others reads what they do.
+            languages: if self.extends.is_empty() { Language::ALL.into() } else { Vec::new() },
             sources: Vec::new(),
             preferences: Vec::new(),
             guidance: Vec::new(),

@@ -97,6 +97,10 @@ impl Report {
                     );
                     self.add(Status::Ok, Area::Mind, message);
                 }
+                // Files that cannot be listed are Git's trouble, which is reported there.
+                for advice in guide.upgrade_advice().unwrap_or_default() {
+                    self.add(Status::Warn, Area::Mind, advice);
+                }
                 if policy.is_none() {
                     self.add(
                         Status::Warn,

@@ -80,7 +80,7 @@ pub fn verify(runs: &Runs, args: VerifyArgs) -> Result<Exit> {
             "engine": evidence.engine, "sameSemantics": same_semantics,
         }))?;
     } else {
-        let next = if same_semantics {
+        let next = if evidence.engine.semantics <= lmp_engine::SEMANTICS {
             "`lmp evidence replay` checks that it is also true.".to_owned()
         } else {
             format!(
@@ -145,7 +145,7 @@ fn describe(replay: &Replay) -> String {
             "differs: these inputs do not give the recorded result".to_owned()
         }
         ReplayOutcome::OtherSemantics => {
-            "not replayed: the record is from other engine semantics".to_owned()
+            "not confirmed: the record is from other engine semantics".to_owned()
         }
         ReplayOutcome::Failed => "not replayed: the run's inputs cannot be had here".to_owned(),
     }];

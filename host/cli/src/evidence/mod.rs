@@ -5,7 +5,7 @@ mod check;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use lmp_evidence::{ARTIFACTS_FOLDER, Artifact, ArtifactError, Comparison, Finding};
+use lmp_evidence::{Artifact, ArtifactError, Comparison, Finding};
 use serde_json::json;
 
 use crate::evaluate::FormatArg;
@@ -80,9 +80,10 @@ struct Runs {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let root = args.workspace.root()?;
-    let runs =
-        Runs { folder: args.artifact_dir.unwrap_or_else(|| root.join(ARTIFACTS_FOLDER)), root };
+    let workspace = args.workspace.open()?;
+    let usual = || workspace.runs_folder(lmp_trust::Home::locate().as_ref());
+    let folder = args.artifact_dir.unwrap_or_else(usual);
+    let runs = Runs { folder, root: workspace.root().to_owned() };
     match args.command {
         Command::Verify(args) => return check::verify(&runs, args),
         Command::Replay(args) => return check::replay(&runs, args),

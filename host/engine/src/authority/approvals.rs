@@ -6,7 +6,7 @@ use lmp_evidence::{ApprovalRecord, Finding, FindingStatus};
 use lmp_policy::{Approval, FOLDER, Subject};
 use lmp_trust::Trust;
 
-use super::Folder;
+use super::folder::Folder;
 
 /// Signed by an approver, and not yet spent.
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl Approvals {
                     && f.measure <= *measure
             });
             let mut named: Vec<_> = named.collect();
-            // Of twins, the one under a comment is the one that the approver was shown as pending.
+            // Of equal findings, the one under a comment is the one that the approver was shown as pending.
             named.sort_by_key(|finding| !finding.needs_approval);
             named.truncate(*count as usize);
             for finding in &mut named {

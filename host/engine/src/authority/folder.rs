@@ -37,11 +37,6 @@ impl Folder {
         Ok(Self { files, policy })
     }
 
-    /// Just the policy, if there is a valid one.
-    pub fn policy_of(snapshot: &Snapshot) -> Result<Option<Policy>, Error> {
-        Ok(snapshot.policy_file(POLICY_FILE)?.and_then(|bytes| Policy::parse(&bytes).ok()))
-    }
-
     pub fn policy(&self) -> Result<Option<&Policy>, &str> {
         self.policy.as_ref().map(Option::as_ref).map_err(String::as_str)
     }

@@ -1,8 +1,14 @@
-//! Decides which policy and Minds judge, so that a change cannot pick its own.
+//! Step 2: which policy, Minds and rules judge. A change cannot pick its own.
 
 mod approvals;
+pub mod builtin;
 mod choice;
 mod folder;
+mod records;
+mod rules;
+mod triggers;
+pub mod upgrade;
+mod variant;
 
 use std::rc::Rc;
 
@@ -14,9 +20,13 @@ use lmp_scope::Snapshot;
 use lmp_trust::{Home, Trust};
 
 pub use self::approvals::Approvals;
-pub use self::folder::Folder;
-use crate::sides::Sides;
-use crate::{Error, Request};
+use self::folder::Folder;
+pub use self::records::{record, trail};
+pub use self::rules::{Bound, Recent, RuleSet, Selection};
+pub use self::triggers::{Subject, globs};
+pub use self::variant::{Component, Declared};
+use crate::select::Sides;
+use crate::{Error, MindChoice, Request};
 
 #[derive(Default)]
 pub struct Authority {
@@ -32,14 +42,16 @@ pub struct Authority {
     pub approvals: Approvals,
     pub overrides: Vec<Override>,
     pub notes: Vec<String>,
-    /// Files that the change puts into the policy folder, where they have no business.
-    pub strays: Vec<String>,
+    /// Files that the change puts into the policy folder, where they have no business, each with
+    /// its SHA-256.
+    pub strays: Vec<(String, String)>,
     /// The policy folder differs from `HEAD`'s.
     pub uncommitted: bool,
 }
 
 impl Authority {
     pub fn establish(sides: &Sides, request: &Request, home: Option<&Home>) -> Result<Self, Error> {
+        let _span = tracing::info_span!("verify").entered();
         let mut read = Reader::default();
         let head = read.folder(&sides.head)?;
         let tip = sides.tip.as_ref().map(|tip| read.folder(tip)).transpose()?;
@@ -53,7 +65,7 @@ impl Authority {
 
         let mut authority = Self { uncommitted, ..Self::default() };
         let judge =
-            authority.choose_policy(&head, tip.as_deref(), &starts, request.preview_policy)?;
+            authority.choose_policy(&head, tip.as_deref(), &starts, request.previews_policy())?;
         authority.policy =
             judge.policy().map_err(|error| Error::Invalid(error.to_owned()))?.cloned();
         authority.trust = match (&authority.policy, home) {
@@ -70,7 +82,9 @@ impl Authority {
         let brought = head.strays().filter(|(path, bytes)| {
             !starts.iter().any(|start| start.files.get(path) == Some(bytes))
         });
-        authority.strays = brought.map(|(path, _)| format!("{FOLDER}/{path}")).collect();
+        authority.strays = brought
+            .map(|(path, bytes)| (format!("{FOLDER}/{path}"), lmp_trust::sha256_hex(bytes)))
+            .collect();
         if let Some(choice) = request.mind.as_ref().filter(|_| authority.refused.is_empty()) {
             authority.follow(choice, request)?;
         }
@@ -141,6 +155,41 @@ impl Authority {
         }
         self.policy_change = Some(PolicyChange { from, to, changes, approved });
         Ok(if approved && edited { head } else { tip })
+    }
+
+    /// Puts the Mind that the caller asks for in place of the policy's.
+    fn follow(&mut self, choice: &MindChoice, request: &Request) -> Result<(), Error> {
+        let (mind, value) = match choice {
+            MindChoice::Name(name) => (choice::named(name, &self.minds)?, name.clone()),
+            MindChoice::Path(path) => {
+                let place = choice::within(path, &request.workspace);
+                match choice::packaged(path, &self.trust, request)? {
+                    Ok(mind) => {
+                        let value = place.map_or(mind.name().to_owned(), |at| format!("./{at}"));
+                        (mind, value)
+                    }
+                    Err(refusal) => {
+                        let name = path.file_name().unwrap_or_default().to_string_lossy();
+                        self.refuse(&name, "", place, &refusal);
+                        return Ok(());
+                    }
+                }
+            }
+        };
+        if matches!(&self.minds[..], [only] if only.digest() == mind.digest()) {
+            return Ok(());
+        }
+        if let Some(policy) = self.policy.as_ref().filter(|_| !request.caller.may_weaken())
+            && let Some(lost) = choice::lost_rule(policy, &self.minds, &mind)
+        {
+            return Err(Error::Weakens(format!(
+                "the Mind `{}` does not enforce {lost} as the policy does; leave the Mind out",
+                mind.name()
+            )));
+        }
+        self.overrides.push(Override { setting: Setting::Mind, value });
+        self.minds = vec![mind];
+        Ok(())
     }
 
     /// The base's copies judge, but a change must not land with broken ones of its own.
@@ -215,23 +264,12 @@ impl Authority {
     fn choose_mode(&mut self, request: &Request) {
         let usual = self.policy.as_ref().map_or(Mode::Enforced, Policy::mode);
         self.mode = match request.mode.unwrap_or(usual) {
-            Mode::Enforced if request.preview_policy => Mode::Advisory,
+            Mode::Enforced if request.previews_policy() => Mode::Advisory,
             mode => mode,
         };
         if self.mode != usual {
             self.overrides.push(Override { setting: Setting::Mode, value: self.mode.to_string() });
         }
-    }
-}
-
-pub fn record(mind: &VerifiedMind) -> MindRecord {
-    MindRecord {
-        id: mind.name().to_owned(),
-        version: mind.manifest().version.to_string(),
-        digest: mind.digest().to_owned(),
-        instructions_digest: mind.instructions_digest(),
-        signature_status: mind.signature_status(),
-        signer: mind.signer().map(|key| key.to_string()),
     }
 }
 
@@ -277,12 +315,12 @@ impl Reader {
         if let Some((_, folder)) = self.0.iter().find(|(known, _)| known.is(snapshot)) {
             return Ok(Rc::clone(folder));
         }
-        let folder = self.twin_or_new(snapshot)?;
+        let folder = self.known_or_new(snapshot)?;
         self.0.push((snapshot.clone(), Rc::clone(&folder)));
         Ok(folder)
     }
 
-    fn twin_or_new(&self, snapshot: &Snapshot) -> Result<Rc<Folder>, Error> {
+    fn known_or_new(&self, snapshot: &Snapshot) -> Result<Rc<Folder>, Error> {
         for (known, folder) in &self.0 {
             if known.has_same_policy_files(snapshot)? {
                 return Ok(Rc::clone(folder));

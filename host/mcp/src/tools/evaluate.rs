@@ -1,6 +1,6 @@
 //! The two tools that evaluate.
 
-use lmp_engine::Request;
+use lmp_engine::{Caller, Request, Workspace};
 use lmp_evidence::{Mode, ScopeKind};
 
 use super::verdict::Verdict;
@@ -17,15 +17,9 @@ pub fn evaluate(call: &Call) -> Result<Answer, Failure> {
 /// And as the agent chooses the folder, a policy that the change planted there does not count.
 pub fn enforce(call: &Call) -> Result<Answer, Failure> {
     let place = call.project.place(call.arguments.workspace.as_deref())?;
-    run(
-        call,
-        &Request {
-            mode: Some(Mode::Enforced),
-            refuse_weakening: true,
-            discovered: true,
-            ..request(call, &place, true)?
-        },
-    )
+    let workspace = Workspace::around_within(&place.workspace, &place.workspace)?;
+    let (caller, mode) = (Caller::Agent { enforcing: true }, Some(Mode::Enforced));
+    run(call, &Request { workspace, caller, mode, ..request(call, &place, true)? })
 }
 
 fn request(call: &Call, place: &Place, changed_by_default: bool) -> Result<Request, Failure> {
@@ -43,7 +37,8 @@ fn request(call: &Call, place: &Place, changed_by_default: bool) -> Result<Reque
         }
     };
     let mind = call.project.mind(place, call.arguments.mind.as_deref())?;
-    Ok(Request { mind, scope, base, ..Request::new(place.workspace.clone()) })
+    let caller = Caller::Agent { enforcing: false };
+    Ok(Request { caller, mind, scope, base, ..Request::new(place.workspace.clone()) })
 }
 
 fn run(call: &Call, request: &Request) -> Result<Answer, Failure> {

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{ path: string, line: number, column: number, message: string }} Place
- * @typedef {Place & { ruleId: string, label: string, observed: string, expected: string,
+ * @typedef {Place & { ruleId: string, label: string, review: boolean, observed: string, expected: string,
  *   remediation: string, fingerprint: string, needsApproval: boolean, suppression?: string,
  *   related?: Place[], source: [string, string, string] | null }} Finding
  * @typedef {{ publisher: string, title: string, url: string | null, interpretation: string }} Source
@@ -106,7 +106,8 @@ function row(finding) {
 /** @param {Finding} finding */
 function body(finding) {
   const facts = [
-    ["Expected", finding.expected],
+    [finding.review ? "Before" : "Expected", finding.expected],
+    ["After", finding.review ? finding.observed : ""],
     ["Remediation", finding.remediation],
     ...(finding.related ?? []).map((related) => ["See", `${place(related)} ${related.message}`]),
     ["lmp-allow", finding.suppression ?? ""],
@@ -121,7 +122,7 @@ function body(finding) {
     element(
       "dl",
       "",
-      ...(finding.observed === "" || finding.observed === marked
+      ...(finding.review || finding.observed === "" || finding.observed === marked
         ? []
         : [element("dt", "", "Observed"), element("dd", "", element("code", "", finding.observed))]),
       ...facts.flatMap(([name, text]) => [element("dt", "", name), prose("dd", "", text)]),

@@ -3,10 +3,10 @@
 //! The verdict is written here, so that it reads without scripts. Findings travel as JSON and
 //! `findings.js` shows a page of them at a time, always as text nodes.
 
+mod markup;
 mod sections;
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use base64::Engine;
@@ -15,7 +15,8 @@ use lmp_evidence::{Evidence, Finding, RuleRecord};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::plain::{defuse_json, plain};
+use self::markup::Text;
+use crate::plain::defuse_json;
 use crate::wording;
 
 const STYLE: &str = include_str!("page.css");
@@ -47,33 +48,6 @@ pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> 
     )
 }
 
-/// Anyone's text, safe in an element and in a quoted attribute.
-struct Text<'a>(&'a str);
-
-impl Display for Text<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = plain(self.0).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-        // The page may be printed into a CI log, where a line must not start with `::`.
-        f.write_str(&text.replace('"', "&quot;").replace("::", "&#58;:"))
-    }
-}
-
-/// [`Text`], with what stands between backticks set as code.
-struct Prose<'a>(&'a str);
-
-impl Display for Prose<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rest = self.0;
-        while let Some((before, after)) = rest.split_once('`')
-            && let Some((code, after)) = after.split_once('`')
-        {
-            write!(f, "{}<code>{}</code>", Text(before), Text(code))?;
-            rest = after;
-        }
-        Text(rest).fmt(f)
-    }
-}
-
 /// What `findings.js` reads.
 #[derive(Serialize)]
 struct Data<'a> {
@@ -86,6 +60,8 @@ struct Row<'a> {
     #[serde(flatten)]
     finding: &'a Finding,
     label: &'static str,
+    /// Its `expected` and `observed` are a before and an after.
+    review: bool,
     /// The line before, in and after the highlight.
     source: Option<[&'a str; 3]>,
 }
@@ -101,7 +77,8 @@ impl<'a> Data<'a> {
                     text.get(range.end..)?,
                 ])
             });
-            Row { finding, label: wording::label(finding), source }
+            let review = lmp_evidence::is_review_rule(&finding.rule_id);
+            Row { finding, label: wording::label(finding), review, source }
         };
         // Two Minds may have a rule of one id with different options; the first explains it.
         let rules = BTreeMap::from_iter(
@@ -113,7 +90,7 @@ impl<'a> Data<'a> {
                 .map(|rule| (&rule.id, rule)),
         );
         Self {
-            findings: evidence.findings.iter().map(row).collect(),
+            findings: wording::in_reading_order(evidence).map(row).collect(),
             rules: rules.into_values().collect(),
         }
     }

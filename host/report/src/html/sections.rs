@@ -6,7 +6,8 @@ use std::io::{self, Write};
 
 use lmp_evidence::{Assurance, CheckStatus, Evidence, State};
 
-use super::{Prose, Text};
+use super::markup::{Prose, Text};
+use crate::advice;
 use crate::wording::{self, count, number};
 
 pub(super) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
@@ -14,12 +15,15 @@ pub(super) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> 
     list(out, "approvals", "Approvals used", evidence.approvals.iter().map(wording::approval))?;
     list(out, "policy", "Edits to the policy", wording::policy_edits(evidence).iter().cloned())?;
     list(out, "errors", "Errors", evidence.errors.iter().map(wording::problem))?;
+    look_here(out, evidence)?;
     tiles(out, evidence)?;
     checks(out, evidence)?;
     if !evidence.findings.is_empty() {
         out.write_all(include_bytes!("findings.html"))?;
     }
-    list(out, "help", "What to do next", wording::ways_forward(evidence).into_iter())?;
+    list(out, "by-rule", "By rule", advice::by_rule(evidence).into_iter())?;
+    let steps = advice::first_step(evidence).into_iter().chain(advice::ways_forward(evidence));
+    list(out, "help", "What to do next", Vec::from_iter(steps).into_iter())?;
     skips(out, evidence)?;
     fuel(out, evidence)?;
     provenance(out, evidence)
@@ -97,6 +101,25 @@ fn list(
     writeln!(out, "</ul>\n</section>")
 }
 
+fn look_here(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
+    let mut notes = evidence.findings.iter().filter(|finding| finding.is_look_here()).peekable();
+    if notes.peek().is_none() {
+        return Ok(());
+    }
+    writeln!(out, "<section id=\"look-here\">\n<h2>Look here</h2>\n<ul>")?;
+    for note in notes {
+        let (path, line, message) = (Text(&note.path), note.line, Prose(&note.message));
+        writeln!(out, "<li><code>{path}:{line}</code> {message}\n<dl>")?;
+        for (name, text) in [("Before", &note.expected), ("After", &note.observed)] {
+            if !text.is_empty() {
+                writeln!(out, "<dt>{name}<dd><code>{}</code>", Text(text))?;
+            }
+        }
+        writeln!(out, "</dl>")?;
+    }
+    writeln!(out, "</ul>\n</section>")
+}
+
 fn tiles(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
     let summary = &evidence.summary;
     writeln!(out, "<section id=\"totals\" aria-label=\"Totals\">")?;
@@ -128,6 +151,9 @@ fn tiles(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
         if amount > 0 {
             write!(out, ", {} {what}", number(amount))?;
         }
+    }
+    if let Some(percent) = evidence.percent_read() {
+        write!(out, "; {percent}% of the code read")?;
     }
     bar(out, checked as u64, (checked + skipped) as u64)?;
     writeln!(out, "</p>\n</section>")

@@ -187,11 +187,8 @@ fn read_settings(repo: &gix::Repository) -> Settings {
     let config = repo.config_snapshot();
     let flag = |key: &str, default| config.boolean(key).unwrap_or(default);
     let sections = |name| config.plumbing().sections_by_name(name).into_iter().flatten();
-    let drivers = sections("filter")
-        .filter(|filter| {
-            ["clean", "smudge", "process"].iter().any(|key| filter.value(key).is_some())
-        })
-        .filter_map(|filter| Some(filter.header().subsection_name()?.to_string()));
+    let runs_filters = sections("filter")
+        .any(|filter| ["clean", "smudge", "process"].iter().any(|key| filter.value(key).is_some()));
     Settings {
         hash: repo.object_hash(),
         case: match flag("core.ignoreCase", false) {
@@ -206,7 +203,7 @@ fn read_settings(repo: &gix::Repository) -> Settings {
             || sections("remote").any(|remote| remote.value("promisor").is_some()),
         auto_crlf: flag("core.autocrlf", false)
             || (config.string("core.autocrlf")).is_some_and(|v| v.eq_ignore_ascii_case(b"input")),
-        filter_drivers: drivers.collect(),
+        runs_filters,
     }
 }
 

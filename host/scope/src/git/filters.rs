@@ -26,7 +26,7 @@ impl Repository {
         max: u64,
     ) -> Result<Vec<u8>, ReadError> {
         let bytes = self.blob(path.as_str(), id, max)?;
-        if is_lfs_pointer(&bytes) || (self.has_filter(path)? && bytes.contains(&0)) {
+        if self.is_stand_in(path, &bytes)? {
             return Err(ReadError::Skipped(SkipReason::Filtered));
         }
         Ok(bytes)
@@ -39,7 +39,9 @@ impl Repository {
         staged: ObjectId,
     ) -> Result<bool, ScopeError> {
         let stored = || self.content(path, staged, limits::MAX_COMPARED_BYTES);
-        Ok(self.has_filter(path)? && matches!(stored(), Err(ReadError::Skipped(_))))
+        Ok(self.settings().runs_filters
+            && self.treatment(path)?.filtered
+            && matches!(stored(), Err(ReadError::Skipped(_))))
     }
 
     /// A working file's bytes as `git add` would store them, filters aside.
@@ -49,7 +51,7 @@ impl Repository {
         bytes: Vec<u8>,
         staged: Option<ObjectId>,
     ) -> Result<Vec<u8>, ReadError> {
-        if is_lfs_pointer(&bytes) {
+        if self.is_stand_in(path, &bytes)? {
             return Err(ReadError::Skipped(SkipReason::Filtered));
         }
         if bytes.find_byte(b'\r').is_none() {
@@ -86,8 +88,11 @@ impl Repository {
         Ok(left_out.and_then(|f| self.blob(path, f.id, limits::MAX_CONTROL_FILE_BYTES).ok()))
     }
 
-    fn has_filter(&self, path: &WorkspacePath) -> Result<bool, ScopeError> {
-        Ok(!self.settings().filter_drivers.is_empty() && self.treatment(path)?.filtered)
+    /// A pointer, or ciphertext. Whether this machine has the filter plays no part, so that every
+    /// machine gives the same verdict.
+    fn is_stand_in(&self, path: &WorkspacePath, bytes: &[u8]) -> Result<bool, ScopeError> {
+        Ok(is_lfs_pointer(bytes)
+            || (bytes.find_byte(0).is_some() && self.treatment(path)?.filtered))
     }
 
     fn treatment(&self, path: &WorkspacePath) -> Result<Treatment, ScopeError> {
@@ -162,7 +167,6 @@ impl Attributes {
             [(); 4].map(|()| states.next().unwrap_or(StateRef::Unspecified));
 
         let fixed_eol = eol.as_bstr().is_some_and(|eol| eol == "lf" || eol == "crlf");
-        let drivers = &git.settings().filter_drivers;
         Ok(Treatment {
             line_ends: match LineEnds::from(text).or(LineEnds::from(crlf)) {
                 Some(stated) => stated,
@@ -170,7 +174,7 @@ impl Attributes {
                 None if git.settings().auto_crlf => LineEnds::ConvertedIfText,
                 None => LineEnds::Kept,
             },
-            filtered: (filter.as_bstr()).is_some_and(|name| drivers.iter().any(|d| name == d)),
+            filtered: filter.as_bstr().is_some(),
         })
     }
 }
@@ -187,7 +191,11 @@ impl LineEnds {
     }
 }
 
-fn parse(bytes: &[u8], folder: &str, names: &mut MetadataCollection) -> Result<Search, ScopeError> {
+pub(crate) fn parse(
+    bytes: &[u8],
+    folder: &str,
+    names: &mut MetadataCollection,
+) -> Result<Search, ScopeError> {
     let source = format!("{folder}.gitattributes");
     let mut search = Search::default();
     let (root, macros_allowed) = (PathBuf::new(), folder.is_empty());

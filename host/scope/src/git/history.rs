@@ -71,6 +71,16 @@ impl Repository {
         })
     }
 
+    /// The first line of a commit's message.
+    pub fn subject(&self, commit: &CommitId) -> Result<String, ScopeError> {
+        self.with(|repo| {
+            let found = repo.find_commit(commit.0);
+            let found = found.map_err(|error| ScopeError::git(format!("read {commit}"), error))?;
+            let message = found.message_raw_sloppy().to_string();
+            Ok(message.lines().next().unwrap_or_default().to_owned())
+        })
+    }
+
     /// The commits that a merge in progress brings in; empty at any other time.
     pub fn merge_heads(&self) -> Result<Vec<CommitId>, ScopeError> {
         let failed = |cause: String| ScopeError::git("read MERGE_HEAD", cause);

@@ -17,6 +17,7 @@ use gix::ObjectId;
 use gix::glob::pattern::Case;
 
 pub(crate) use self::discover::{checked_out_commit, is_repository};
+pub(crate) use self::filters::parse as parse_attributes;
 pub(crate) use self::staged::{Staged, State, Tracked};
 use crate::{ScopeError, Snapshot, limits};
 
@@ -55,8 +56,8 @@ pub(crate) struct Settings {
     pub sparse: bool,
     pub partial: bool,
     pub auto_crlf: bool,
-    /// The names of filters that have a command. Git passes over any other.
-    pub filter_drivers: Vec<String>,
+    /// Some filter has a command here, so a working file may differ from what Git stores.
+    pub runs_filters: bool,
 }
 
 impl Repository {

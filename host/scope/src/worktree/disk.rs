@@ -40,8 +40,10 @@ pub(crate) fn read_pattern_file(top: &Path, path: &str) -> Result<Option<Vec<u8>
     if !fs::symlink_metadata(&file).is_ok_and(|metadata| metadata.is_file()) {
         return Ok(None);
     }
-    let bytes = read_regular(&file, limits::MAX_CONTROL_FILE_BYTES);
-    bytes.map(Some).map_err(|error| error.needed(path))
+    match read_regular(&file, limits::MAX_CONTROL_FILE_BYTES) {
+        Err(error) if error.is_gone() => Ok(None),
+        bytes => bytes.map(Some).map_err(|error| error.needed(path)),
+    }
 }
 
 /// One of the user's own pattern files, which may be a link. Like Git, this does without one

@@ -83,6 +83,14 @@ impl WorkingTree {
         read_regular(&self.root.join(entry.path.as_str()), max_bytes)
     }
 
+    pub fn read_link(&self, entry: &Entry) -> Result<Vec<u8>, ReadError> {
+        match fs::read_link(self.root.join(entry.path.as_str())) {
+            Ok(target) => Ok(target.into_os_string().into_encoded_bytes()),
+            // Where links are not supported, Git writes the target into a plain file.
+            Err(_) => self.read_raw(entry, limits::MAX_LINK_BYTES),
+        }
+    }
+
     /// The object that `git add` would record for an entry that was touched.
     pub fn identify(&self, entry: &Entry, hash: gix::hash::Kind) -> Option<ObjectId> {
         let file = self.root.join(entry.path.as_str());
@@ -93,11 +101,7 @@ impl WorkingTree {
                 Err(ReadError::Skipped(_)) => raw()?,
                 other => other.ok()?,
             },
-            // Where links are not supported, Git writes the target into a plain file.
-            (EntryKind::Skipped(SkipReason::Symlink), _) => match fs::read_link(file) {
-                Ok(target) => target.into_os_string().into_encoded_bytes(),
-                Err(_) => raw()?,
-            },
+            (EntryKind::Skipped(SkipReason::Symlink), _) => self.read_link(entry).ok()?,
             (EntryKind::Skipped(SkipReason::Submodule), Source::Touched(staged)) => {
                 return checked_out_commit(&file).or(*staged);
             }

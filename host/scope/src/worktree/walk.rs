@@ -15,10 +15,14 @@ use rayon::prelude::*;
 use super::disk::{is_executable, is_untouched, read_pattern_file};
 use super::ignores::Ignores;
 use crate::entry::Source;
+use crate::error::is_gone;
 use crate::git::{Tracked, is_repository};
 use crate::path::{printable, starting_with};
 use crate::snapshot::Selection;
-use crate::{Entry, EntryKind, Repository, ScopeError, SkipReason, WorkspacePath, limits};
+use crate::{
+    ARTIFACTS_FOLDER, Entry, EntryKind, Repository, ScopeError, SkipReason, TELEMETRY_FOLDER,
+    WorkspacePath, limits,
+};
 
 /// Entries of one folder that are worth handing to another thread.
 const BATCH: usize = 256;
@@ -99,7 +103,7 @@ impl<'a> Walk<'a> {
         let untracked = folder.depth > 0 && folder.tracked.is_empty();
         let mut children = match self.children(folder) {
             Ok(children) => children,
-            Err(error) if folder.depth > 0 && vanished(&error) => return Ok(Vec::new()),
+            Err(error) if folder.depth > 0 && is_gone(&error) => return Ok(Vec::new()),
             Err(error) if untracked && error.kind() == io::ErrorKind::PermissionDenied => {
                 return Ok(self.skipped(folder, SkipReason::UnreadableFolder));
             }
@@ -152,7 +156,7 @@ impl<'a> Walk<'a> {
         for handle in fs::read_dir(&folder.on_disk)? {
             let handle = handle?;
             let file_type = match handle.file_type() {
-                Err(error) if vanished(&error) => continue,
+                Err(error) if is_gone(&error) => continue,
                 other => other?,
             };
             let (mut name, utf8) = match handle.file_name().into_string() {
@@ -224,12 +228,15 @@ impl<'a> Walk<'a> {
         let found =
             (folder.tracked).binary_search_by(|file| file.path.as_str()[shared..].cmp(name));
         let tracked = found.ok().map(|at| &folder.tracked[at]);
-        let is_ignored = || ignores.hides(&self.path_from_top(path), child.file_type.is_dir());
+        let is_ignored = || {
+            [TELEMETRY_FOLDER, ARTIFACTS_FOLDER].contains(&path)
+                || ignores.hides(&self.path_from_top(path), child.file_type.is_dir())
+        };
 
         let entry = match tracked {
             Some(file) if !child.file_type.is_dir() => match child.handle.metadata() {
                 Ok(metadata) => self.tracked_entry(file, child, &metadata),
-                Err(error) if vanished(&error) => return Ok(None),
+                Err(error) if is_gone(&error) => return Ok(None),
                 Err(cause) => return Err(ScopeError::io(path, cause)),
             },
             Some(file) if file.kind == EntryKind::Skipped(SkipReason::Submodule) => {
@@ -330,11 +337,6 @@ impl Child {
             EntryKind::File
         }
     }
-}
-
-/// Editors and build tools remove files while they are being listed.
-fn vanished(error: &io::Error) -> bool {
-    error.kind() == io::ErrorKind::NotFound
 }
 
 fn flatten(items: Vec<Item<'_>>, entries: &mut Vec<Entry>) {

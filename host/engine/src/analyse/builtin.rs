@@ -1,37 +1,24 @@
-//! The two findings that the host makes itself, being about its own input rather than about code.
+//! The findings that the host makes itself.
 
 use std::sync::Arc;
 
-use lmp_evidence::Severity;
 use lmp_sandbox::Finding;
-use lmp_tree::{Span, Suppression};
+use lmp_tree::{Language, Span, Suppression, Tree};
 
-use crate::locate::Reporter;
-use crate::rules::{Bound, RuleSet};
-use crate::view::Source;
-
-pub const SYNTAX: Reporter<'static> = Reporter {
-    id: "lmp.syntax",
-    severity: Severity::Required,
-    summary: "A file in a supported language parses, since no rule can check one that does not.",
-    remediation: None,
-};
-
-pub const SUPPRESSION: Reporter<'static> = Reporter {
-    id: "lmp.suppression",
-    severity: Severity::Advisory,
-    summary: "An `lmp-allow RULE: reason` comment is well formed and suppresses a finding.",
-    remediation: Some("Correct the comment, or remove it."),
-};
+use super::locate::Locator;
+use super::located::Located;
+use crate::authority::builtin::Reporter;
+use crate::authority::{Bound, RuleSet};
+use crate::select::Source;
 
 pub fn syntax(source: &Source, span: Option<Span>, message: &str, hint: Option<&str>) -> Finding {
     let language = source.class.language.name();
-    let cure = "Correct the syntax. If the file is not meant to parse, ask for it to be excluded in the policy.";
+    let fix = "Correct the syntax. If the file is not meant to parse, ask for the policy to lower lmp.syntax for its path.";
     Finding {
         span,
         message: format!("not valid {language}: {message}"),
         expected: Some(format!("a file that parses as {language}")),
-        remediation: Some(hint.unwrap_or(cure).to_owned()),
+        remediation: Some(hint.unwrap_or(fix).to_owned()),
         // Any edit of a broken file is unchecked code, so only the very same bytes are old.
         key: Some(source.sha256.clone()),
         ..Finding::default()
@@ -39,7 +26,11 @@ pub fn syntax(source: &Source, span: Option<Span>, message: &str, hint: Option<&
 }
 
 /// What to say of a comment that suppresses nothing, unless its rule may speak in another run.
-pub fn idle_comment(comment: &Suppression, all: &RuleSet, here: &[Arc<Bound>]) -> Option<Finding> {
+pub fn unused_comment(
+    comment: &Suppression,
+    all: &RuleSet,
+    here: &[Arc<Bound>],
+) -> Option<Finding> {
     let rule = &comment.rule;
     let message = match &comment.problem {
         Some(problem) => format!("malformed lmp-allow, which suppresses nothing: {problem}"),
@@ -58,4 +49,17 @@ pub fn idle_comment(comment: &Suppression, all: &RuleSet, here: &[Arc<Bound>]) -
         key: Some(format!("{rule}: {}", comment.reason)),
         ..Finding::default()
     })
+}
+
+/// A file that was not read. It is known by its SHA-256, since any edit of it is unchecked too.
+pub fn unread(by: Reporter<'_>, path: &str, sha256: &str, message: String, fix: &str) -> Located {
+    let found = Finding {
+        message,
+        expected: Some("a file that LMP can read".into()),
+        remediation: Some(fix.to_owned()),
+        key: Some(sha256.to_owned()),
+        ..Finding::default()
+    };
+    let nothing = Tree::text_only(path, Language::Text, String::new(), false);
+    Locator::new(&nothing, &[], &[], false).locate(by, &found)
 }

@@ -1,28 +1,25 @@
 //! Says what became of each file, so that nothing unchecked looks clean.
 
 use lmp_evidence::{Analysis, FileRecord, FileStatus, Problem, ProblemKind, Skip};
-use lmp_tree::Role;
+use lmp_tree::{Language, Role};
 
-use crate::analysis::{Examined, Reading};
-use crate::judge::{Pair, Verdict};
-use crate::view::Unread;
+use super::outcome::Outcome;
+use super::round::Pair;
+use crate::analyse::{Examined, Reading};
+use crate::select::Obstacle;
 
-pub fn list(pair: &Pair, verdict: &mut Verdict) {
-    for file in pair.base.iter().chain(&pair.head) {
-        file.runs().for_each(|(rule, run)| verdict.spend(rule, run.fuel));
-        let secrets = file.analysis.iter().flat_map(|analysis| &analysis.secrets);
-        secrets.for_each(|(_, secret)| verdict.secrets.add(secret));
-    }
+pub fn list(pair: &Pair, outcome: &mut Outcome) {
     let named = pair.named();
     let (status, analysis, reason) = match &pair.head {
-        Some(head) => judged(head, verdict),
+        Some(head) => judged(head, outcome),
         None => (FileStatus::Deleted, Analysis::None, None),
     };
     if status == FileStatus::Skipped {
         let reason = reason.clone().unwrap_or_default();
-        verdict.skips.push(Skip { path: Some(named.path.clone()), reason, ..Skip::default() });
+        outcome.skips.push(Skip { path: Some(named.path.clone()), reason, ..Skip::default() });
     }
-    verdict.files.push(FileRecord {
+    let (code_bytes, unread_bytes) = pair.head.as_ref().map_or((0, 0), coverage);
+    outcome.files.push(FileRecord {
         path: named.path.clone(),
         sha256: pair.head.as_ref().and_then(|head| head.sha256.clone()),
         language: match named.class.role {
@@ -40,61 +37,69 @@ pub fn list(pair: &Pair, verdict: &mut Verdict) {
             .filter(|path| **path != named.path)
             .cloned(),
         base_sha256: pair.base.as_ref().and_then(|base| base.sha256.clone()),
+        code_bytes,
+        unread_bytes,
     });
 }
 
 /// A path that no side has, though a reader may think that it was checked.
-pub fn unseen(path: &str, reason: &str, verdict: &mut Verdict) {
-    verdict.skips.push(Skip { path: Some(path.into()), reason: reason.into(), ..Skip::default() });
-    verdict.files.push(FileRecord {
+pub fn unseen(path: &str, reason: &str, outcome: &mut Outcome) {
+    outcome.skips.push(Skip { path: Some(path.into()), reason: reason.into(), ..Skip::default() });
+    outcome.files.push(FileRecord {
         path: path.into(),
         sha256: None,
-        language: lmp_tree::classify(path).language.name().into(),
+        language: lmp_tree::classify(path).format().name().into(),
         status: FileStatus::Skipped,
         analysis: Analysis::None,
         reason: Some(reason.into()),
         test_code: false,
         base_path: None,
         base_sha256: None,
+        code_bytes: 0,
+        unread_bytes: 0,
     });
 }
 
-fn judged(file: &Examined, verdict: &mut Verdict) -> (FileStatus, Analysis, Option<String>) {
+/// The file's bytes if it is code, and how many of them no tree covers.
+fn coverage(file: &Examined) -> (u64, u64) {
+    match (file.class.role, file.reading()) {
+        (Role::Source, Some(Reading::Tree { unread_bytes, .. })) => {
+            (file.size, file.size.min(*unread_bytes))
+        }
+        (Role::Source | Role::Unsupported(_), _) => (file.size, file.size),
+        _ => (0, 0),
+    }
+}
+
+fn judged(file: &Examined, outcome: &mut Outcome) -> (FileStatus, Analysis, Option<String>) {
     for (rule, run) in file.runs() {
         if let Err(failure) = &run.outcome {
-            verdict.fail(rule, Some(&file.path), failure);
+            outcome.fail(rule, Some(&file.path), failure);
         }
     }
+    let skipped = |analysis, reason: &str| (FileStatus::Skipped, analysis, Some(reason.to_owned()));
     let mut refuse = |kind, cause: &str| {
         let message = format!("{} cannot be checked: {cause}", file.path);
-        verdict
+        outcome
             .errors
             .push(Problem { path: Some(file.path.clone()), ..Problem::new(kind, message) });
-        (FileStatus::Skipped, Analysis::None, Some(cause.to_owned()))
+        skipped(Analysis::None, cause)
     };
     let reading = match &file.analysis {
         Ok(analysis) => &analysis.reading,
-        Err(Unread::Skipped(reason)) => {
-            return (FileStatus::Skipped, Analysis::None, Some(reason.clone()));
+        Err(why) if why.obstacle == Obstacle::Failed => {
+            return refuse(ProblemKind::File, &why.reason);
         }
-        Err(Unread::Failed(cause)) => return refuse(ProblemKind::File, cause),
+        Err(why) => return skipped(Analysis::None, &why.reason),
     };
     let as_text = || {
         let mut rules = file.rules.iter();
-        let read =
-            rules.any(|rule| rule.variant.triggers.read_text(&file.path, lmp_tree::Language::Text));
+        let read = rules.any(|rule| rule.variant.triggers.read_text(&file.path, Language::Text));
         if read { Analysis::Text } else { Analysis::None }
     };
-    let skipped = |analysis, reason: &str| (FileStatus::Skipped, analysis, Some(reason.to_owned()));
     match (reading, file.class.role) {
-        (Reading::Tree { unread: Some(unread), .. }, _) => {
-            (FileStatus::Checked, Analysis::Tree, Some(unread.clone()))
-        }
-        (Reading::Tree { opaque_macros: 0, .. }, _) => (FileStatus::Checked, Analysis::Tree, None),
-        (Reading::Tree { opaque_macros, .. }, _) => {
-            let reason =
-                format!("macro calls whose arguments could not be read as code: {opaque_macros}");
-            (FileStatus::Checked, Analysis::Tree, Some(reason))
+        (Reading::Tree { partial, .. }, _) => {
+            (FileStatus::Checked, Analysis::Tree, partial.clone())
         }
         (Reading::Text, Role::Unsupported(language)) => {
             skipped(as_text(), &format!("unsupported language: {language}"))
@@ -104,7 +109,9 @@ fn judged(file: &Examined, verdict: &mut Verdict) -> (FileStatus, Analysis, Opti
         }
         (Reading::Text, _) => skipped(Analysis::None, "no rule reads this kind of file"),
         (Reading::Broken, _) => skipped(as_text(), "it does not parse (lmp.syntax)"),
-        (Reading::Unparsed(cause), _) => skipped(as_text(), &format!("it does not parse: {cause}")),
+        (Reading::Unparsed(cause) | Reading::Unreadable(cause), _) => {
+            skipped(as_text(), &format!("it does not parse: {cause}"))
+        }
         (Reading::Refused(cause), _) => refuse(ProblemKind::Limit, cause),
         (Reading::Binary, _) => skipped(Analysis::None, "binary file"),
     }

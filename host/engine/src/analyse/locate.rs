@@ -1,58 +1,19 @@
 //! Turns what a rule reported into a finding with a place, an excerpt and an identity.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use lmp_evidence::{Excerpt, Finding, FindingStatus, Severity};
-use lmp_tree::{Span, Suppression, Tree};
+use lmp_evidence::{Excerpt, Severity};
+use lmp_scope::Sample;
+use lmp_tree::{Class, Flags, Span, Suppression, Tree};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use crate::covers::Covers;
+use super::covers::Covers;
+use super::located::{Allow, Function, Located, name_key};
+use super::secrets;
+use crate::authority::builtin::Reporter;
 use crate::hash::{self, Key};
-use crate::{limits, mask};
-
-/// A finding on one side, before the sides are matched.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Located {
-    pub rule_id: String,
-    pub severity: Severity,
-    /// Line, column, end line, end column.
-    pub place: [u32; 4],
-    pub message: String,
-    pub observed: String,
-    pub expected: String,
-    pub remediation: String,
-    pub measure: Option<u32>,
-    pub needs_approval: bool,
-    /// Path, line, column, message.
-    pub related: Vec<(String, u32, u32, String)>,
-    pub excerpt: Option<Excerpt>,
-    pub fingerprint: Key,
-    /// Tells equal fingerprints apart, so that of three twins the one that was added is shown.
-    pub line_key: u64,
-    /// Stays the same when the enclosing item is renamed or moved whole.
-    pub movable: Key,
-    pub allow: Option<Allow>,
-}
-
-/// The `lmp-allow` comment that covers a finding.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Allow {
-    /// Which of the file's comments it is.
-    pub index: usize,
-    /// Recognises it on the other side.
-    pub key: Key,
-    pub reason: String,
-}
-
-/// Who reports, and what the Mind says about it.
-#[derive(Clone, Copy)]
-pub struct Reporter<'a> {
-    pub id: &'a str,
-    pub severity: Severity,
-    pub summary: &'a str,
-    pub remediation: Option<&'a str>,
-}
+use crate::limits;
 
 pub struct Locator<'a> {
     tree: &'a Tree,
@@ -62,6 +23,7 @@ pub struct Locator<'a> {
     /// Only a change has two sides to match, and the keys for that cost a hash of every item.
     for_matching: bool,
     bodies: FxHashMap<u32, Key>,
+    functions: FxHashMap<u32, Arc<Function>>,
     shape: Vec<u8>,
 }
 
@@ -74,13 +36,14 @@ impl<'a> Locator<'a> {
     ) -> Self {
         let source = tree.source();
         let shown =
-            if secrets.is_empty() { source.into() } else { mask::blank(source, secrets).into() };
+            if secrets.is_empty() { source.into() } else { secrets::blank(source, secrets).into() };
         Self {
             tree,
             shown,
             covers: Covers::new(suppressions),
             for_matching,
             bodies: FxHashMap::default(),
+            functions: FxHashMap::default(),
             shape: Vec::new(),
         }
     }
@@ -108,20 +71,26 @@ impl<'a> Locator<'a> {
                 let at = tree.position(related.span.start);
                 (tree.path().to_owned(), at.line, at.column, sentence(&related.message))
             });
+        // In a reviewer's note this field says what was there before, which no summary can.
+        let usual = if lmp_evidence::is_review_rule(by.id) { "" } else { by.summary };
         Located {
             rule_id: by.id.to_owned(),
             severity: if found.marks.uncertain { Severity::Advisory } else { by.severity },
             place,
             message: sentence(if found.message.is_empty() { by.summary } else { &found.message }),
             observed,
-            expected: sentence(found.expected.as_deref().unwrap_or(by.summary)),
+            expected: sentence(found.expected.as_deref().unwrap_or(usual)),
             remediation: sentence(by.remediation.or(found.remediation.as_deref()).unwrap_or("")),
             measure: found.measure,
             needs_approval: found.marks.needs_approval,
             related: related.collect(),
             fingerprint,
+            shape: own,
             line_key: xxhash_rust::xxh3::xxh3_64(line.as_bytes()),
             movable: self.movable(own, anchor),
+            function: anchor.filter(|_| self.for_matching).and_then(|node| self.function(node)),
+            in_test: tree.is_test() || anchor.is_some_and(|node| tree.node(node).has(Flags::TEST)),
+            sensitive: found.marks.sensitive,
             allow: span.and_then(|span| self.allow(by.id, span)),
             excerpt,
         }
@@ -180,15 +149,21 @@ impl<'a> Locator<'a> {
         hash::key([&own[..], &body[..]])
     }
 
+    fn function(&mut self, node: u32) -> Option<Arc<Function>> {
+        let tree = self.tree;
+        let item =
+            tree.enclosing_item(node).filter(|&id| tree.node(id).class() == Class::Function)?;
+        let function = self.functions.entry(item).or_insert_with(|| {
+            let text = slice(tree.source(), tree.span(item)).as_bytes();
+            let sample = Sample::of(&text[..text.len().min(limits::SAMPLED_BYTES)]);
+            Arc::new(Function { name: name_key(tree.value(item).unwrap_or_default()), sample })
+        });
+        Some(Arc::clone(function))
+    }
+
     fn allow(&self, rule: &str, span: Span) -> Option<Allow> {
         let (index, comment) = self.covers.at(rule, span.start)?;
-        let items = self.tree.item_path(self.tree.covering(comment.covers));
-        let parts = [rule, &comment.reason].into_iter().chain(items.iter().map(String::as_str));
-        Some(Allow {
-            index,
-            key: hash::key(parts.map(str::as_bytes)),
-            reason: sentence(&comment.reason),
-        })
+        Some(Allow { index, reason: sentence(&comment.reason) })
     }
 
     fn excerpt(&self, span: Span, line: u32) -> Excerpt {
@@ -203,42 +178,6 @@ impl<'a> Locator<'a> {
         Excerpt {
             text: [before, &line[from..to], after].concat(),
             highlight: before.len() + start - from..before.len() + end - from,
-        }
-    }
-}
-
-impl Located {
-    pub fn into_finding(self, path: &str, status: FindingStatus) -> Finding {
-        let [line, column, end_line, end_column] = self.place;
-        let related = self.related.into_iter();
-        Finding {
-            // A comment that has not taken effect is waiting for a person.
-            needs_approval: status == FindingStatus::New
-                && (self.needs_approval || self.allow.is_some()),
-            rule_id: self.rule_id,
-            severity: self.severity,
-            status,
-            path: path.to_owned(),
-            line,
-            column,
-            end_line,
-            end_column,
-            message: self.message,
-            observed: self.observed,
-            expected: self.expected,
-            remediation: self.remediation,
-            fingerprint: hex::encode(self.fingerprint),
-            measure: self.measure,
-            suppression: self.allow.map(|allow| allow.reason),
-            related: related
-                .map(|(path, line, column, message)| lmp_evidence::Related {
-                    path,
-                    line,
-                    column,
-                    message,
-                })
-                .collect(),
-            excerpt: self.excerpt,
         }
     }
 }

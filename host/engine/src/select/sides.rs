@@ -1,12 +1,9 @@
 //! Chooses what is judged, against which commits, and by whose policy.
 
-use lmp_evidence::{
-    CheckRecord, Override, Problem, ProblemKind, ScopeKind, Setting, WorkspaceRecord,
-};
+use lmp_evidence::{CheckRecord, Override, ProblemKind, ScopeKind, Setting, WorkspaceRecord};
 use lmp_policy::{POLICY_FILE, Policy};
 use lmp_scope::{CommitId, Repository, ScopeError, Snapshot, Workspace};
 
-use crate::authority::Folder;
 use crate::{Error, Request};
 
 pub struct Sides {
@@ -41,7 +38,8 @@ struct Commits {
 
 impl Sides {
     pub fn select(request: &Request, pins: &Pins<'_>) -> Result<Self, Error> {
-        let workspace = Workspace::open(&request.workspace)?;
+        let _span = tracing::info_span!("select").entered();
+        let workspace = Workspace::open(request.workspace.root())?;
         let Some(git) = workspace.git() else {
             return Self::outside_git(&workspace, request, pins);
         };
@@ -70,7 +68,7 @@ impl Sides {
                 &mut overrides,
             )?,
         };
-        if let Some(tip) = tip.as_ref().filter(|_| request.discovered) {
+        if let Some(tip) = tip.as_ref().filter(|_| request.workspace.was_searched()) {
             refuse_shadowed_policy(&workspace, git, tip)?;
         }
         let since = fork
@@ -106,6 +104,32 @@ impl Sides {
         if self.kind == ScopeKind::Workspace { &[] } else { &self.starts }
     }
 
+    /// Whether a side has anything at or below a path.
+    pub fn has(&self, path: &str) -> Result<bool, ScopeError> {
+        for side in [&self.head].into_iter().chain(self.bases()) {
+            if !side.entries_within(path)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The files and folders that the request names, sorted; none stands for all.
+    pub fn narrowing(&self, request: &Request) -> Result<Vec<String>, Error> {
+        let mut paths = Vec::new();
+        for asked in &request.paths {
+            let path = request.workspace.relative(asked)?;
+            if request.workspace.join(&path).symlink_metadata().is_err() && !self.has(&path)? {
+                let asked = asked.display();
+                return Err(Error::Invalid(format!("{asked} does not exist; check the path")));
+            }
+            paths.push(path);
+        }
+        paths.sort();
+        paths.dedup();
+        Ok(if paths.contains(&String::new()) { Vec::new() } else { paths })
+    }
+
     /// Whether the files differ from `HEAD`'s, given whether they differ from the first base's, if
     /// that is known.
     pub fn is_dirty(&self, changed: Option<bool>) -> Result<bool, ScopeError> {
@@ -131,7 +155,7 @@ impl Sides {
             let message = format!(
                 "the workspace is not in a Git repository, so it has no {revision}; run in a clone"
             );
-            return Err(Error::Refused(Box::new(Problem::new(ProblemKind::Git, message))));
+            return Err(Error::refused(ProblemKind::Git, message));
         }
         let reason = match request.scope {
             ScopeKind::Workspace => "the whole workspace",
@@ -167,7 +191,7 @@ impl Commits {
         overrides: &mut Vec<Override>,
     ) -> Result<Self, Error> {
         let policy = if request.scope == ScopeKind::Changed || request.base.is_some() {
-            Folder::policy_of(committed)?
+            committed.policy_file(POLICY_FILE)?.and_then(|bytes| Policy::parse(&bytes).ok())
         } else {
             None
         };
@@ -176,7 +200,7 @@ impl Commits {
         let mut commits = Self::against(git, head, request.base.as_deref().or(usual))?;
         if let Some(base) = request.base.as_deref().filter(|base| *base != usual.unwrap_or("HEAD"))
         {
-            if request.refuse_weakening && policy.is_some() {
+            if !request.caller.may_weaken() && policy.is_some() {
                 commits = commits.no_weaker_than(Self::against(git, head, usual)?, git, base)?;
             }
             overrides.push(Override { setting: Setting::Base, value: base.to_owned() });
@@ -246,28 +270,8 @@ fn refuse_shadowed_policy(
             let message = format!(
                 "in the base, this folder falls under the policy in {up}; judge it with `--workspace {up}`"
             );
-            return Err(Error::Refused(Box::new(Problem::new(ProblemKind::Mind, message))));
+            return Err(Error::refused(ProblemKind::Mind, message));
         }
     }
     Ok(())
-}
-
-fn problem(error: &ScopeError) -> Problem {
-    let kind = match error {
-        ScopeError::Io { .. } | ScopeError::NoWorkspace { .. } => ProblemKind::File,
-        ScopeError::TooManyFiles | ScopeError::TooDeep { .. } | ScopeError::PolicyTooLarge => {
-            ProblemKind::Limit
-        }
-        _ => ProblemKind::Git,
-    };
-    Problem::new(kind, error)
-}
-
-impl From<ScopeError> for Error {
-    fn from(error: ScopeError) -> Self {
-        match error {
-            ScopeError::NoWorkspace { .. } => Self::Invalid(error.to_string()),
-            _ => Self::Refused(Box::new(problem(&error))),
-        }
-    }
 }

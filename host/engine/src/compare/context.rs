@@ -8,11 +8,11 @@ use lmp_evidence::{Access, ContextRead};
 use lmp_sandbox::{Side, Stat, Version};
 use lmp_scope::Entry;
 
-use crate::analysis::{Analyzer, Examined};
-use crate::rules::Bound;
-use crate::triggers::globs;
-use crate::view::{Unread, View};
-use crate::{limits, lock};
+use crate::analyse::{Analyzer, Examined};
+use crate::authority::{Bound, globs};
+use crate::limits;
+use crate::lock::lock;
+use crate::select::{Obstacle, View};
 
 pub struct Context {
     pub rule: Arc<Bound>,
@@ -48,8 +48,8 @@ impl lmp_sandbox::Context for Context {
     fn read(&self, side: Side, path: &str) -> Result<Option<String>, String> {
         let source = match self.find(side, path)?.map(|(view, entry)| view.open(&entry)) {
             Some(Ok(source)) => Some(source),
-            Some(Err(Unread::Failed(cause))) if side == Side::Head => {
-                return Err(format!("{path}: {cause}"));
+            Some(Err(why)) if side == Side::Head && why.obstacle == Obstacle::Failed => {
+                return Err(format!("{path}: {}", why.reason));
             }
             _ => None,
         };
@@ -64,8 +64,8 @@ impl lmp_sandbox::Context for Context {
         let file = self.find(side, path)?.map(|(view, entry)| self.analyzer.examine(view, &entry));
         self.record(side, Access::Facts, path, file.as_ref().and_then(|file| file.sha256.clone()));
         let Some(file) = file else { return Ok(None) };
-        if let (Side::Head, Err(Unread::Failed(cause))) = (side, &file.analysis) {
-            return Err(format!("{path}: {cause}"));
+        if let (Side::Head, Some(why)) = (side, file.met(Obstacle::Failed)) {
+            return Err(format!("{path}: {}", why.reason));
         }
         self.keep_secrets(&file);
         Ok(Some(file.version(&self.rule)))
@@ -138,8 +138,7 @@ impl Context {
     }
 
     fn keep_secrets(&self, file: &Examined) {
-        let secrets = file.analysis.iter().flat_map(|analysis| &analysis.secrets);
-        lock(&self.secrets).extend(secrets.map(|(_, text)| text.clone()));
+        lock(&self.secrets).extend(file.secrets().map(str::to_owned));
     }
 }
 

@@ -54,6 +54,10 @@ impl Cache {
         }
     }
 
+    pub fn remove(&self, key: &Key) {
+        let _ = fs::remove_file(self.entry(key).1);
+    }
+
     fn entry(&self, key: &Key) -> (Key, PathBuf) {
         let name = hash::key([&self.build[..], key]);
         (name, self.folder.join(hex::encode(&name[..1])).join(hex::encode(&name[1..])))

@@ -1,6 +1,7 @@
 //! Keeps secrets out of every output.
 
-use lmp_evidence::Evidence;
+use std::ops::Range;
+
 use lmp_tree::Span;
 use rustc_hash::FxHashSet;
 
@@ -27,50 +28,51 @@ pub fn blank(text: &str, spans: &[Span]) -> String {
     hide(text, &hidden)
 }
 
+/// A secret without the quotes that its span may take in, unless it is too short to be one.
+pub fn bare(secret: &str) -> Option<&str> {
+    Some(secret.trim().trim_matches(['"', '\'', '`'])).filter(|bare| bare.len() >= SHORTEST)
+}
+
 impl Secrets {
     pub fn add(&mut self, secret: &str) {
-        let secret = secret.trim().trim_matches(['"', '\'', '`']).as_bytes();
-        if secret.len() >= SHORTEST {
+        if let Some(secret) = bare(secret).map(str::as_bytes) {
             let length = secret.len().min(FRAGMENT);
             self.lengths |= 1 << length;
             self.fragments.extend(secret.windows(length).map(<[u8]>::to_vec));
         }
     }
 
-    /// Masks them in all text that came from a file, a rule or a command.
-    pub fn scrub(&self, evidence: &mut Evidence) {
-        if self.fragments.is_empty() {
-            return;
-        }
-        for finding in &mut evidence.findings {
-            [&mut finding.message, &mut finding.observed, &mut finding.expected]
-                .into_iter()
-                .chain([&mut finding.remediation])
-                .chain(&mut finding.suppression)
-                .chain(finding.related.iter_mut().map(|related| &mut related.message))
-                .chain(finding.excerpt.as_mut().map(|excerpt| &mut excerpt.text))
-                .for_each(|text| self.scrub_text(text));
-        }
-        (evidence.errors.iter_mut().map(|problem| &mut problem.message))
-            .chain(evidence.skipped_checks.iter_mut().map(|skip| &mut skip.reason))
-            .chain(evidence.scope.files.iter_mut().filter_map(|file| file.reason.as_mut()))
-            .chain(evidence.checks.iter_mut().map(|check| &mut check.output))
-            .for_each(|text| self.scrub_text(text));
+    pub fn append(&mut self, other: Self) {
+        self.fragments.extend(other.fragments);
+        self.lengths |= other.lengths;
     }
 
-    fn scrub_text(&self, text: &mut String) {
+    pub fn is_empty(&self) -> bool {
+        self.fragments.is_empty()
+    }
+
+    pub fn occur_in(&self, bytes: &[u8]) -> bool {
+        self.places(bytes).next().is_some()
+    }
+
+    pub fn mask(&self, text: &mut String) {
         let mut hidden = Vec::new();
-        for length in (SHORTEST..=FRAGMENT).filter(|length| self.lengths & (1 << length) != 0) {
-            for (start, window) in text.as_bytes().windows(length).enumerate() {
-                if self.fragments.contains(window) {
-                    hidden.resize(text.len(), false);
-                    hidden[start..start + length].fill(true);
-                }
-            }
+        for place in self.places(text.as_bytes()) {
+            hidden.resize(text.len(), false);
+            hidden[place].fill(true);
         }
         if !hidden.is_empty() {
             *text = hide(text, &hidden);
         }
+    }
+
+    fn places(&self, bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        let lengths = (SHORTEST..=FRAGMENT).filter(|length| self.lengths & (1 << length) != 0);
+        lengths.flat_map(move |length| {
+            let windows = bytes.windows(length).enumerate();
+            let found = windows.filter(|(_, window)| self.fragments.contains(*window));
+            found.map(move |(start, _)| start..start + length)
+        })
     }
 }
 
@@ -90,24 +92,24 @@ fn hide(text: &str, hidden: &[bool]) -> String {
 mod tests {
     use super::*;
 
-    fn scrubbed(secret: &str, text: &str) -> String {
+    fn masked(secret: &str, text: &str) -> String {
         let (mut secrets, mut text) = (Secrets::default(), text.to_owned());
         secrets.add(secret);
-        secrets.scrub_text(&mut text);
+        secrets.mask(&mut text);
         text
     }
 
     #[test]
     fn a_clipped_quotation_of_a_secret_is_masked() {
         assert_eq!(
-            scrubbed("\"made-up-token-0123456789\"", "f(made-up-token-0…"),
+            masked("\"made-up-token-0123456789\"", "f(made-up-token-0…"),
             "f(***************…"
         );
     }
 
     #[test]
     fn a_short_secret_is_masked_only_whole() {
-        assert_eq!(scrubbed("'sésame'", "open sésame, not sésam"), "open *******, not sésam");
+        assert_eq!(masked("'sésame'", "open sésame, not sésam"), "open *******, not sésam");
     }
 
     #[test]

@@ -62,6 +62,24 @@ impl Triggers {
         self.0.iter().any(|trigger| trigger.covers(path, language))
     }
 
+    /// Some trigger asks for this file by its name, as for `package.json`, rather than for all that
+    /// is in its folder or has its extension. Among test data, the name alone must be enough.
+    pub fn name(&self, path: &str, is_test: bool) -> bool {
+        const ANY: &str = "0";
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let extension = name.rfind('.').filter(|&dot| dot > 0).map_or("", |dot| &name[dot..]);
+        self.0.iter().filter_map(|trigger| trigger.paths.as_ref()).any(|globs| {
+            let mut naming = globs.matches(path);
+            if !naming.is_empty() {
+                for other in [format!("{folder}{ANY}"), format!("{ANY}/{ANY}{extension}")] {
+                    let general = globs.matches(other);
+                    naming.retain(|glob| !general.contains(glob));
+                }
+            }
+            !naming.is_empty() && (!is_test || globs.is_match(name))
+        })
+    }
+
     /// Some trigger could fire on a file of this path and language that is only text.
     pub fn read_text(&self, path: &str, language: Language) -> bool {
         self.0.iter().any(|trigger| trigger.is_of_root() && trigger.covers(path, language))
@@ -140,4 +158,28 @@ pub fn globs(patterns: &[String]) -> Result<GlobSet, String> {
         set.add(glob.map_err(|error| error.to_string())?);
     }
     set.build().map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_named_only_by_a_glob_that_singles_it_out() {
+        let paths = ["**/package.json", ".github/workflows/*.yml", "**/migrations/**", "**/*.snap"];
+        let trigger = Trigger { paths: paths.map(String::from).into(), ..Trigger::default() };
+        let triggers = Triggers::new(&[trigger]).unwrap();
+        let table = [
+            ("web/package.json", false, true),
+            ("e2e/package.json", true, true),
+            ("db/migrations/package.json", false, true),
+            (".github/workflows/test.yml", false, true),
+            ("db/migrations/0001.sql", false, false),
+            ("src/page.snap", false, false),
+            ("data.json", false, false),
+        ];
+        for (path, is_test, named) in table {
+            assert_eq!(triggers.name(path, is_test), named, "{path}");
+        }
+    }
 }

@@ -1,0 +1,113 @@
+//! What became of one file.
+
+use std::sync::Arc;
+
+use lmp_sandbox::{Failure, Version};
+use lmp_tree::{FileClass, Span};
+use serde::{Deserialize, Serialize};
+
+use super::located::Located;
+use crate::authority::Bound;
+use crate::select::{Obstacle, Unopened};
+
+/// A file on one side.
+pub struct Examined {
+    pub path: String,
+    pub class: FileClass,
+    pub test: bool,
+    pub sha256: Option<String>,
+    pub size: u64,
+    /// The rules whose scope it is in.
+    pub rules: Vec<Arc<Bound>>,
+    pub analysis: Result<Arc<Analysis>, Unopened>,
+}
+
+/// All that follows from one file's bytes, path, test flag and rules, and so can be cached.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Analysis {
+    pub reading: Reading,
+    pub runs: Vec<Run>,
+    pub findings: Vec<Located>,
+    /// Its opening comments say that a tool wrote it.
+    pub generated: bool,
+    /// The keys of its functions' names, sorted. Only a change has use for them.
+    pub functions: Vec<u64>,
+    /// A file that has some is never cached.
+    #[serde(skip)]
+    pub secrets: Vec<(Span, String)>,
+}
+
+/// How far a file could be read.
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub enum Reading {
+    Tree {
+        /// What the tree leaves out, if anything.
+        partial: Option<String>,
+        unread_bytes: u64,
+    },
+    /// Text is all that such a file has.
+    Text,
+    /// It should have a tree, and is a finding for having none.
+    Broken,
+    /// It has no tree, for a reason that is nobody's fault.
+    Unparsed(String),
+    /// Data that its own tools may well read, but whose encoding or depth is beyond LMP.
+    Unreadable(String),
+    /// Source that is past one of the parser's limits.
+    Refused(String),
+    #[default]
+    Binary,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    /// Its place in [`Examined::rules`].
+    pub rule: usize,
+    pub fuel: u64,
+    pub outcome: Result<Option<Vec<u8>>, Failure>,
+}
+
+impl Examined {
+    pub fn runs(&self) -> impl Iterator<Item = (&Arc<Bound>, &Run)> {
+        let runs = self.analysis.iter().flat_map(|analysis| &analysis.runs);
+        runs.map(|run| (&self.rules[run.rule], run))
+    }
+
+    pub fn findings(&self) -> &[Located] {
+        self.analysis.as_ref().map_or(&[], |analysis| &analysis.findings)
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let secrets = self.analysis.iter().flat_map(|analysis| &analysis.secrets);
+        secrets.map(|(_, secret)| secret.as_str())
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        self.analysis.as_ref().ok().map(|analysis| &analysis.reading)
+    }
+
+    /// Why it was not opened, if it was for this.
+    pub fn met(&self, obstacle: Obstacle) -> Option<&Unopened> {
+        self.analysis.as_ref().err().filter(|why| why.obstacle == obstacle)
+    }
+
+    /// Rules had all of the file: its tree, or its text if that is all it has.
+    pub fn was_read(&self) -> bool {
+        matches!(self.reading(), Some(Reading::Tree { .. } | Reading::Text))
+    }
+
+    /// The file as a change rule sees it. Where the policy gives the rule other options for this
+    /// path, the facts are those found with them.
+    pub fn version(&self, rule: &Bound) -> Version {
+        let own = self.runs().filter(|(bound, _)| bound.variant.is_same_rule(&rule.variant));
+        let run =
+            own.min_by_key(|(bound, _)| bound.variant.key != rule.variant.key).map(|(_, run)| run);
+        Version {
+            path: self.path.clone(),
+            language: rule.sees(self.class).name().to_owned(),
+            test: self.test,
+            analysed: self.was_read() && run.is_none_or(|run| run.outcome.is_ok()),
+            facts: run.and_then(|run| run.outcome.clone().ok().flatten()),
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Step 3: runs the rules on one file.
+
+mod analysis;
+pub mod builtin;
+mod cache;
+mod covers;
+pub mod locate;
+mod located;
+mod parse;
+pub mod secrets;
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use lmp_sandbox::{Call, Failure};
+use lmp_scope::Entry;
+use lmp_tree::{Class, Language, Role, Tree};
+use rayon::prelude::*;
+
+use self::analysis::{Analysis, Run};
+pub use self::analysis::{Examined, Reading};
+pub use self::cache::Cache;
+use self::locate::Locator;
+#[cfg(test)]
+pub use self::located::{Allow, Function};
+pub use self::located::{Located, name_key};
+use self::parse::Parsed;
+pub use self::parse::parse;
+pub use self::secrets::Secrets;
+use crate::authority::builtin::{Reporter, SUPPRESSION, SYNTAX};
+use crate::authority::{Bound, RuleSet, Subject};
+use crate::hash::{self, Key};
+use crate::limits;
+use crate::lock::lock;
+use crate::select::{Source, Unopened, View};
+
+/// Serves one run.
+pub struct Analyzer {
+    pub rules: Arc<RuleSet>,
+    cache: Option<Cache>,
+    /// Where a rule's author wants them: what the rules logged.
+    pub log: Option<Mutex<Vec<String>>>,
+    /// By rule id, and only while someone is listening.
+    times: Mutex<BTreeMap<String, Duration>>,
+    /// A file may be met again as context, on the other side or against another base.
+    seen: Mutex<HashMap<Key, Seen>>,
+    rules_key: Key,
+}
+
+#[derive(Clone)]
+struct Seen {
+    analysis: Arc<Analysis>,
+    is_cached: bool,
+}
+
+/// The host's own rules for one file, where the policy leaves them on.
+struct Builtins {
+    syntax: Option<Reporter<'static>>,
+    suppression: Option<Reporter<'static>>,
+}
+
+impl Analyzer {
+    pub fn new(rules: Arc<RuleSet>, cache: Option<Cache>) -> Self {
+        let rules_key = rules.key();
+        Self { rules, cache, log: None, times: Mutex::default(), seen: Mutex::default(), rules_key }
+    }
+
+    pub fn examine(&self, view: &View, entry: &Entry) -> Examined {
+        match view.open(entry) {
+            Ok(source) => self.examine_source(&source),
+            Err(why) => self.pass_over(view, entry, why),
+        }
+    }
+
+    pub fn pass_over(&self, view: &View, entry: &Entry, why: Unopened) -> Examined {
+        let path = entry.path.as_str();
+        let class = view.classify(path, &[]);
+        Examined {
+            path: path.to_owned(),
+            class,
+            test: view.is_test(path, class),
+            sha256: None,
+            size: why.size,
+            rules: self.rules.for_file(path, class),
+            analysis: Err(why),
+        }
+    }
+
+    pub fn examine_source(&self, source: &Source) -> Examined {
+        let rules = self.rules.for_file(&source.path, source.class);
+        let builtins = Builtins {
+            syntax: self.rules.builtin(SYNTAX, &source.path),
+            suppression: self.rules.builtin(SUPPRESSION, &source.path),
+        };
+        let key = self.key(source, &rules, &builtins);
+        let known = lock(&self.seen).get(&key).cloned();
+        let seen = known.unwrap_or_else(|| {
+            let _span = tracing::debug_span!("file", path = source.path).entered();
+            let cached = self.cache.as_ref().and_then(|cache| cache.get(&key));
+            let is_cached = cached.is_some();
+            tracing::debug!(is_cached);
+            let analysis = cached.unwrap_or_else(|| self.analyse(source, &rules, &builtins));
+            let seen = Seen { analysis: Arc::new(analysis), is_cached };
+            lock(&self.seen).insert(key, seen.clone());
+            seen
+        });
+        Examined {
+            path: source.path.clone(),
+            class: source.class,
+            test: source.test,
+            sha256: Some(source.sha256.clone()),
+            size: source.bytes.len() as u64,
+            rules,
+            analysis: Ok(seen.analysis),
+        }
+    }
+
+    /// Every call of a rule goes through here.
+    pub fn call<T>(
+        &self,
+        rule: &Bound,
+        call: impl FnOnce(&lmp_sandbox::Rule) -> Call<T>,
+    ) -> Call<T> {
+        let started = tracing::enabled!(tracing::Level::INFO).then(Instant::now);
+        let mut call = rule.variant.call(&self.rules.sandbox, call);
+        if let Some(started) = started {
+            *lock(&self.times).entry(rule.id().to_owned()).or_default() += started.elapsed();
+        }
+        if let Some(log) = &self.log {
+            lock(log).append(&mut call.log);
+        }
+        call
+    }
+
+    pub fn time_in(&self, rule: &str) -> Duration {
+        lock(&self.times).get(rule).copied().unwrap_or_default()
+    }
+
+    /// Ends the run. Only now are all its secrets known, and a file may quote another file's.
+    pub fn update_cache(&self, secrets: &Secrets) {
+        let Some(cache) = &self.cache else { return };
+        let _span = tracing::info_span!("cache").entered();
+        let seen = std::mem::take(&mut *lock(&self.seen));
+        seen.into_par_iter().for_each(|(key, Seen { analysis, is_cached })| {
+            let quotes_secret = !secrets.is_empty()
+                && postcard::to_stdvec(&analysis).is_ok_and(|bytes| secrets.occur_in(&bytes));
+            let mut failures = analysis.runs.iter().filter_map(|run| run.outcome.as_ref().err());
+            let may_keep = !quotes_secret
+                && analysis.secrets.is_empty()
+                && !matches!(analysis.reading, Reading::Refused(_) | Reading::Unreadable(_))
+                && failures.all(Failure::is_deterministic);
+            match (is_cached, may_keep) {
+                (false, true) => cache.put(&key, &analysis),
+                (true, false) => cache.remove(&key),
+                _ => {}
+            }
+        });
+    }
+
+    fn key(&self, source: &Source, rules: &[Arc<Bound>], builtins: &Builtins) -> Key {
+        let level = |rule: Option<Reporter<'_>>| rule.map_or(0, |rule| 1 + rule.severity as u8);
+        let flags = [
+            u8::from(source.test),
+            u8::from(self.rules.selection.has_base),
+            level(builtins.syntax),
+            level(builtins.suppression),
+        ];
+        let format = source.class.format().name();
+        let file = [&source.path, &source.sha256, format].map(str::as_bytes);
+        let rules = rules.iter().map(|rule| &rule.key[..]);
+        hash::key(file.into_iter().chain([&flags[..], &self.rules_key]).chain(rules))
+    }
+
+    fn analyse(&self, source: &Source, rules: &[Arc<Bound>], builtins: &Builtins) -> Analysis {
+        let Parsed { tree, reading, syntax } = parse(source);
+        let (runs, reported) = match reading {
+            Reading::Binary => Default::default(),
+            _ => self.run_rules(source, &tree, &reading, rules),
+        };
+        let sensitive = reported.iter().filter(|(_, found)| found.marks.sensitive);
+        let secrets: Vec<_> =
+            sensitive.filter_map(|(_, found)| locate::span_of(&tree, found)).collect();
+        let comments = tree.suppressions();
+        let has_base = self.rules.selection.has_base;
+        let mut locator = Locator::new(&tree, &secrets, &comments, has_base);
+
+        let mut findings = Vec::with_capacity(reported.len());
+        for (rule, found) in &reported {
+            findings.extend(rules[*rule].reporter().map(|by| locator.locate(by, found)));
+        }
+        if let Some((by, found)) = builtins.syntax.zip(syntax) {
+            findings.push(Located { allow: None, ..locator.locate(by, &found) });
+        }
+
+        let failed =
+            |id: &str| runs.iter().any(|run| run.outcome.is_err() && rules[run.rule].id() == id);
+        let used: HashSet<_> =
+            findings.iter().filter_map(|found| Some(found.allow.as_ref()?.index)).collect();
+        let others = comments.iter().enumerate().filter(|(index, _)| !used.contains(index));
+        let unused = others.filter_map(|(_, comment)| {
+            // Prose may quote the syntax, and a file with no tree has hidden its findings.
+            let judged = matches!(reading, Reading::Tree { .. }) && !failed(&comment.rule);
+            let by = builtins.suppression.filter(|_| judged)?;
+            let found = builtin::unused_comment(comment, &self.rules, rules)?;
+            Some(Located { allow: None, ..locator.locate(by, &found) })
+        });
+        // One past the limit is enough to have the run refused.
+        findings.extend(unused.take(limits::FINDINGS + 1));
+
+        let is_compared_code = has_base && source.class.role == Role::Source;
+        let secrets =
+            secrets.iter().map(|&span| (span, locate::slice(tree.source(), span).to_owned()));
+        Analysis {
+            reading,
+            runs,
+            findings,
+            generated: is_compared_code && parse::is_generated(&tree),
+            functions: if is_compared_code { function_names(&tree) } else { Vec::new() },
+            secrets: secrets.collect(),
+        }
+    }
+
+    fn run_rules(
+        &self,
+        source: &Source,
+        tree: &Arc<Tree>,
+        reading: &Reading,
+        rules: &[Arc<Bound>],
+    ) -> (Vec<Run>, Vec<(usize, lmp_sandbox::Finding)>) {
+        let lost_tree = !matches!(reading, Reading::Tree { .. } | Reading::Text);
+        let subject = Subject::new(tree, lost_tree);
+        // For the rules of a Mind that does not list the file's language, beside one that does.
+        let text = LazyCell::new(|| {
+            let text = tree.source().to_owned();
+            Arc::new(Tree::text_only(&source.path, Language::Text, text, source.test))
+        });
+        let text_subject = LazyCell::new(|| Subject::new(&text, false));
+        let (mut runs, mut reported, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+        // Workers start at different rules, so that on a first run they compile different ones.
+        let first =
+            rayon::current_thread_index().unwrap_or(0) * rules.len() / rayon::current_num_threads();
+        for index in (first..rules.len()).chain(0..first) {
+            let (bound, variant) = (&rules[index], &rules[index].variant);
+            let (tree, subject) = match bound.sees(source.class) == source.class.language {
+                true => (tree, &subject),
+                false => (&*text, &*text_subject),
+            };
+            variant.triggers.select(subject, &mut nodes);
+            if nodes.is_empty() {
+                tracing::trace!(rule = bound.id(), "not started: no trigger holds");
+                continue;
+            }
+            let call = self.call(bound, |rule| {
+                rule.check_file(&variant.options, &variant.limits, tree, &nodes)
+            });
+            let outcome = call.result.map(|output| {
+                reported.extend(output.findings.into_iter().map(|found| (index, found)));
+                output.facts
+            });
+            runs.push(Run { rule: index, fuel: call.fuel, outcome });
+        }
+        runs.sort_by_key(|run| run.rule);
+        reported.sort_by_key(|(rule, _)| *rule);
+        (runs, reported)
+    }
+}
+
+fn function_names(tree: &Tree) -> Vec<u64> {
+    let functions = (0..tree.len() as u32).filter(|&id| tree.node(id).class() == Class::Function);
+    let mut names: Vec<_> = functions.filter_map(|id| tree.value(id)).map(name_key).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}

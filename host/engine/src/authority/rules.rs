@@ -1,0 +1,251 @@
+//! Which rules apply to a file, with which options and severity.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
+
+use lmp_mind::{Rule, Severity, VerifiedMind};
+use lmp_policy::Policy;
+use lmp_sandbox::Sandbox;
+use lmp_tree::{FileClass, Language};
+
+use super::builtin::{self, Reporter};
+use super::variant::{Component, Declared, Variant};
+use crate::Error;
+use crate::hash::{self, Key};
+use crate::lock::lock;
+
+/// What a run asks of its rules, apart from the policy.
+#[derive(Debug, Clone, Copy)]
+pub struct Selection {
+    pub has_base: bool,
+    /// Triggers keep the conditions that only save work.
+    pub shortcuts: bool,
+}
+
+pub struct RuleSet {
+    pub selection: Selection,
+    pub sandbox: Arc<Sandbox>,
+    /// Those that some Mind reads.
+    pub languages: Vec<Language>,
+    declared: Vec<Arc<Declared>>,
+    /// Also the rules that are off, or silent without a base.
+    known: BTreeSet<String>,
+    policy: Policy,
+    /// By the policy's path overrides that a file matches.
+    profiles: Mutex<HashMap<Vec<usize>, Profile>>,
+    /// By a rule's place in `declared`, and those of a file's overrides that affect it.
+    bounds: Mutex<HashMap<(usize, Vec<usize>), MaybeBound>>,
+    variants: Mutex<HashMap<Key, Arc<Variant>>>,
+}
+
+type Profile = Arc<[Arc<Bound>]>;
+type MaybeBound = Option<Arc<Bound>>;
+
+/// A rule as it applies to some files.
+pub struct Bound {
+    pub variant: Arc<Variant>,
+    declared: Arc<Declared>,
+    /// None for a change rule that is off here, but needs these files' facts to judge others.
+    pub severity: Option<Severity>,
+    /// Covers all that shapes its findings.
+    pub key: Key,
+}
+
+impl RuleSet {
+    pub fn new(
+        mut declared: Vec<Declared>,
+        policy: Policy,
+        selection: Selection,
+        sandbox: Arc<Sandbox>,
+    ) -> Result<Self, Error> {
+        let known = declared.iter().map(|declared| declared.rule.id.clone()).collect();
+        let languages: BTreeSet<_> = declared.iter().flat_map(Declared::languages).collect();
+        let languages = languages.into_iter().copied().collect();
+        declared.retain(|Declared { rule, .. }| {
+            let idle = why_idle(rule, &policy, selection);
+            idle.inspect(|reason| tracing::info!(rule = rule.id, reason, "rule not run")).is_none()
+        });
+        let set = Self {
+            selection,
+            sandbox,
+            languages,
+            declared: declared.into_iter().map(Arc::new).collect(),
+            known,
+            policy,
+            profiles: Mutex::default(),
+            bounds: Mutex::default(),
+            variants: Mutex::default(),
+        };
+        // Bad options are the policy's fault whether or not a file meets them today.
+        let overrides = (0..set.policy.overrides().len()).map(|index| vec![index]);
+        for matched in overrides.chain([Vec::new()]) {
+            for bound in (0..set.declared.len()).filter_map(|rule| set.bound(rule, &matched)) {
+                if let Some(why) = bound.variant.rejection() {
+                    let error = set.policy.rejected_options(bound.id(), why);
+                    return Err(Error::Invalid(error.to_string()));
+                }
+            }
+        }
+        Ok(set)
+    }
+
+    pub fn knows(&self, id: &str) -> bool {
+        self.known.contains(id)
+    }
+
+    /// A rule that two Minds share is there once, at the stricter severity.
+    pub fn for_file(&self, path: &str, class: FileClass) -> Vec<Arc<Bound>> {
+        let overrides = self.policy.overrides().iter().enumerate();
+        let matched =
+            overrides.filter(|(_, entry)| entry.paths.matches(path)).map(|(index, _)| index);
+        let profile = self.profile(matched.collect());
+        let in_scope =
+            |bound: &&Arc<Bound>| bound.declared.rule.scope.contains(path, bound.sees(class));
+        let mut rules: Vec<_> = profile.iter().filter(in_scope).cloned().collect();
+        rules.dedup_by_key(|bound| bound.variant.key);
+        rules
+    }
+
+    /// One of the host's own rules as the policy sets it for a path; none if it is off there.
+    pub fn builtin(&self, rule: Reporter<'static>, path: &str) -> Option<Reporter<'static>> {
+        let severity = self.policy.host_severity(rule.id, Some(rule.severity), Some(path))?;
+        Some(Reporter { severity, ..rule })
+    }
+
+    /// `lmp.unread` for code in a language that is not read, which is off until a policy asks.
+    pub fn unread_language(&self, path: &str) -> Option<Reporter<'static>> {
+        let rule = builtin::UNREAD;
+        let severity = self.policy.host_severity(rule.id, self.policy.unread(), Some(path))?;
+        Some(Reporter { severity, ..rule })
+    }
+
+    /// Differs when a rule becomes known or unknown, which changes what is said of comments.
+    pub fn key(&self) -> Key {
+        hash::key(self.known.iter().map(String::as_bytes))
+    }
+
+    /// Sorted by id and variant; of equals, first the stricter and then the one that reads more.
+    fn profile(&self, matched: Vec<usize>) -> Profile {
+        let mut profiles = lock(&self.profiles);
+        let profile = profiles.entry(matched).or_insert_with_key(|matched| {
+            let mut bounds: Vec<_> =
+                (0..self.declared.len()).filter_map(|rule| self.bound(rule, matched)).collect();
+            bounds.sort_by(|a, b| {
+                let reach = |bound: &Bound| (bound.severity, bound.declared.languages().len());
+                (a.id(), a.variant.key, reach(b)).cmp(&(b.id(), b.variant.key, reach(a)))
+            });
+            bounds.into()
+        });
+        Arc::clone(profile)
+    }
+
+    fn bound(&self, rule: usize, matched: &[usize]) -> MaybeBound {
+        let (declared, overrides) = (&self.declared[rule], self.policy.overrides());
+        let affecting = matched.iter().filter(|&&index| overrides[index].affects(&declared.rule));
+        let mut bounds = lock(&self.bounds);
+        let bound = bounds.entry((rule, affecting.copied().collect()));
+        bound.or_insert_with_key(|(_, affecting)| self.bind(declared, affecting)).clone()
+    }
+
+    fn bind(&self, declared: &Arc<Declared>, affecting: &[usize]) -> MaybeBound {
+        let (rule, shortcuts) = (&declared.rule, self.selection.shortcuts);
+        let overrides = affecting.iter().map(|&index| &self.policy.overrides()[index]);
+        let setting = self.policy.setting_under(rule, overrides);
+        if setting.severity.is_none() && !rule.change {
+            return None;
+        }
+        let plan = (&rule.triggers, &rule.context, &rule.limits, shortcuts);
+        let variant_key = key_of(&(&rule.id, declared.component().1, &setting.options, plan));
+        let mut variants = lock(&self.variants);
+        let variant = variants.entry(variant_key).or_insert_with(|| {
+            Arc::new(Variant::new(
+                declared,
+                &setting.options,
+                variant_key,
+                shortcuts,
+                &self.sandbox,
+            ))
+        });
+        let wording = (&rule.summary, &rule.remediation);
+        Some(Arc::new(Bound {
+            variant: Arc::clone(variant),
+            declared: Arc::clone(declared),
+            severity: setting.severity,
+            key: key_of(&(variant_key, setting.severity, wording, declared.languages())),
+        }))
+    }
+}
+
+/// The latest run's rules. A server meets the same ones again and again.
+#[derive(Default)]
+pub struct Recent(Mutex<Option<(String, Arc<RuleSet>)>>);
+
+impl Recent {
+    pub fn get(
+        &self,
+        minds: &[VerifiedMind],
+        policy: Policy,
+        selection: Selection,
+        sandbox: &Arc<Sandbox>,
+    ) -> Result<Arc<RuleSet>, Error> {
+        let digests: Vec<_> = minds.iter().map(VerifiedMind::digest).collect();
+        let key = format!("{digests:?} {} {selection:?}", policy.digest());
+        if let Some((known, rules)) = &*lock(&self.0)
+            && *known == key
+            && lock(&rules.variants).values().all(|variant| variant.is_sound())
+        {
+            return Ok(Arc::clone(rules));
+        }
+        let rules = minds
+            .iter()
+            .flat_map(|mind| mind.manifest().rules.iter().map(move |rule| (mind, rule)));
+        let declared = rules.map(|(mind, rule)| Declared {
+            rule: rule.clone(),
+            component: Component::Of(mind.clone()),
+        });
+        let rules =
+            Arc::new(RuleSet::new(declared.collect(), policy, selection, Arc::clone(sandbox))?);
+        *lock(&self.0) = Some((key, Arc::clone(&rules)));
+        Ok(rules)
+    }
+}
+
+impl Bound {
+    pub fn id(&self) -> &str {
+        &self.declared.rule.id
+    }
+
+    /// The language that it takes a file for: text, unless its Mind lists the file's.
+    pub fn sees(&self, class: FileClass) -> Language {
+        match self.declared.languages().contains(&class.format()) {
+            true => class.language,
+            false => Language::Text,
+        }
+    }
+
+    pub fn reporter(&self) -> Option<Reporter<'_>> {
+        let Rule { id, summary, remediation, .. } = &self.declared.rule;
+        Some(Reporter {
+            id,
+            severity: self.severity?,
+            summary,
+            remediation: remediation.as_deref(),
+        })
+    }
+}
+
+fn why_idle(rule: &Rule, policy: &Policy, selection: Selection) -> Option<&'static str> {
+    let affecting = policy.overrides().iter().filter(|entry| entry.affects(rule));
+    let mut places = [None].into_iter().chain(affecting.map(Some));
+    if rule.needs_base && !selection.has_base {
+        Some("it judges changes, and this run has no base")
+    } else if places.all(|entry| policy.setting_under(rule, entry).severity.is_none()) {
+        Some("the policy turns it off")
+    } else {
+        None
+    }
+}
+
+fn key_of(value: &impl serde::Serialize) -> Key {
+    hash::key([&serde_json::to_vec(value).expect("a manifest has a JSON form")[..]])
+}

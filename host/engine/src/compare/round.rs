@@ -1,0 +1,104 @@
+//! The head against one base, with every file examined on both sides.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use lmp_evidence::ProblemKind;
+use lmp_scope::{Change, Entry, EntryKind};
+use lmp_tree::Role;
+use rayon::prelude::*;
+
+use crate::analyse::{Analyzer, Examined};
+use crate::select::{Filter, Obstacle, Unopened, View};
+use crate::{Error, Observer, limits};
+
+pub struct Round<'a> {
+    pub analyzer: &'a Arc<Analyzer>,
+    pub filter: Filter<'a>,
+    pub base: Option<View>,
+    pub head: View,
+    pub pairs: Vec<Pair>,
+}
+
+/// One file in scope. At least one side is present.
+pub struct Pair {
+    pub base: Option<Examined>,
+    pub head: Option<Examined>,
+}
+
+impl Round<'_> {
+    pub fn examine(&self, changes: &[Change], observer: &dyn Observer) -> Result<Vec<Pair>, Error> {
+        let _span = tracing::info_span!("analyse", files = changes.len()).entered();
+        let [done, in_base, in_head] = [0; 3].map(AtomicUsize::new);
+        let examine = |change: &Change| {
+            if observer.cancelled() {
+                return Err(Error::Cancelled);
+            }
+            let side = |view: Option<&View>, entry: &Option<Entry>, found: &AtomicUsize| {
+                let file = self.examine_one(view?, entry.as_ref()?, change);
+                found.fetch_add(file.findings().len(), Relaxed);
+                file.met(Obstacle::Gone).is_none().then_some(file)
+            };
+            let (base, head) = rayon::join(
+                || side(self.base.as_ref(), &change.base, &in_base),
+                || side(Some(&self.head), &change.head, &in_head),
+            );
+            if in_base.load(Relaxed).max(in_head.load(Relaxed)) > limits::FINDINGS {
+                return Err(too_many_findings());
+            }
+            observer.progress(done.fetch_add(1, Relaxed) + 1, changes.len());
+            Ok((base.is_some() || head.is_some()).then_some(Pair { base, head }))
+        };
+        // Files differ too much in size to be dealt out in batches.
+        changes.par_iter().with_max_len(1).map(examine).filter_map(Result::transpose).collect()
+    }
+
+    /// Whether the run reports on the file, under either of its names.
+    pub fn shows(&self, pair: &Pair) -> bool {
+        pair.base.iter().chain(&pair.head).any(|file| self.filter.shows(&file.path))
+    }
+
+    fn examine_one(&self, view: &View, entry: &Entry, change: &Change) -> Examined {
+        // A link that takes a file's place is compared with that file, wherever it leads.
+        let replaces = change.base.iter().chain(&change.head).any(|e| e.kind == EntryKind::File);
+        match view.snapshot.follow(entry) {
+            Some(target) if !replaces && self.adds_nothing(view, entry, &target) => {
+                let reason = format!("symbolic link to {}", target.path);
+                let why = Unopened { obstacle: Obstacle::NoContent, reason, size: 0 };
+                self.analyzer.pass_over(view, entry, why)
+            }
+            _ => self.analyzer.examine(view, entry),
+        }
+    }
+
+    /// The link's own name brings no rule to bear that its target's does not.
+    fn adds_nothing(&self, view: &View, link: &Entry, target: &Entry) -> bool {
+        let treatment = |entry: &Entry| {
+            let path = entry.path.as_str();
+            let class = view.classify(path, &[]);
+            (class, view.is_test(path, class), self.analyzer.rules.for_file(path, class))
+        };
+        let (class, test, rules) = treatment(link);
+        let (its_class, its_test, its_rules) = treatment(target);
+        let is_alike = (class, test) == (its_class, its_test)
+            && rules.iter().map(|rule| rule.key).eq(its_rules.iter().map(|rule| rule.key))
+            && !self.filter.exclude.matches(target.path.as_str());
+        (class.role == Role::Text || is_alike)
+            && !rules.iter().any(|rule| rule.variant.triggers.name(link.path.as_str(), test))
+    }
+}
+
+impl Pair {
+    /// The side that names the file in reports.
+    pub fn named(&self) -> &Examined {
+        self.head.as_ref().or(self.base.as_ref()).expect("a change has a side")
+    }
+}
+
+fn too_many_findings() -> Error {
+    let message = format!(
+        "there are more than {} findings; judge fewer files, with --changed-only or a path, or exclude generated code in the policy",
+        limits::FINDINGS
+    );
+    Error::refused(ProblemKind::Limit, message)
+}
