@@ -16,7 +16,7 @@ const scenarios = {
     assert.equal(await page.innerText("h1"), "Needs revision");
     assert.match(await page.innerText("#why"), /required findings? in .* security\.eval/);
     assert.match(await page.innerText("#coverage"), /checked, 1 skipped/);
-    assert.match((await page.textContent("#skipped")) ?? "", /main\.go/);
+    assert.match((await page.textContent("#skipped")) ?? "", /main\.rb/);
     const opened = page.locator(".finding[open]");
     await opened.locator(".trail").waitFor();
     assert.deepEqual(await opened.locator(".trail h3").allTextContents(), ["Source", "Guidance", "Rule"]);
