@@ -1,19 +1,23 @@
 //! An import that no manifest provides fails on a clean install, or names a package that anyone
 //! may register.
 
-mod cargo;
+mod cause;
 mod distributions;
+mod ecosystems;
 mod facts;
-mod npm;
+mod installed;
+mod judge;
+mod names;
 mod orphans;
 mod project;
-mod python;
+mod words;
 
 use lmp_rule::prelude::*;
-use lmp_shared_index::{Index, hash};
+use lmp_shared_manifests::FRAGMENTS;
 
-use facts::{FileFacts, Use};
-use project::{Project, SETTINGS, SOURCES, Verdict};
+use facts::FileFacts;
+use judge::{Importer, Judge};
+use project::{Project, RESOLVER_SETTINGS};
 
 #[derive(Options)]
 struct Options {
@@ -29,75 +33,56 @@ impl ChangeRule for Undeclared {
     type Facts = FileFacts;
 
     fn triggers(_: &Options) -> Vec<Trigger> {
+        let manifests = ecosystems::ALL.iter().flat_map(|ecosystem| ecosystem.manifests());
         vec![
-            classes([Class::Import]),
+            classes([Class::Import]).languages(Language::SOURCE.into_iter().chain([Language::Go])),
             calls(["require"]).languages(Language::ECMASCRIPT),
-            kinds([Kind::Path]).languages([Language::Rust]),
-            kinds([Kind::TSModuleDeclaration]),
-            files().paths(SETTINGS),
+            kinds([Kind::Path, Kind::MacroDefinition]).languages([Language::Rust]),
+            kinds([Kind::TSModuleDeclaration]).languages([Language::TypeScript]),
+            files().paths(manifests.chain(&RESOLVER_SETTINGS).chain(&[FRAGMENTS])),
         ]
     }
 
+    /// Under a `baseUrl`, any file at all may be what an import means.
     fn context(_: &Options) -> Vec<String> {
-        SETTINGS.iter().chain(&[SOURCES]).map(|&glob| glob.into()).collect()
+        vec!["**".into()]
     }
 
     fn check_file(file: File, options: &Options, _: &mut Report) -> Option<FileFacts> {
-        let mut facts = FileFacts::gather(file);
+        let mut facts = ecosystems::gather(file);
         facts.uses.retain(|used| !options.provided.iter().any(|name| glob(name, &used.package)));
-        (!facts.is_empty()).then_some(facts)
+        (!facts.uses.is_empty() || facts.is_setting()).then_some(facts)
     }
 
     fn check_change(change: &Change<FileFacts>, _: &Options, report: &mut ChangeReport) {
-        let (base, head) = (Project::new(change, Side::Base), Project::new(change, Side::Head));
-        let mut missing = Vec::new();
-        for file in &change.files {
-            let Some(version) = &file.head else { continue };
-            for used in uses(version) {
-                let verdict = head.verdict(version, used);
-                if verdict != Verdict::Declared {
-                    missing.push((file, version, used, verdict));
+        let is_reconfigured = change.files.iter().any(may_affect_others);
+        for ecosystem in ecosystems::ALL {
+            let base = Project::new(change, Side::Base, ecosystem);
+            let head = Project::new(change, Side::Head, ecosystem);
+            let judge = Judge::new(change, &base, &head);
+            for changed in &change.files {
+                let Some(file) = changed.head.as_ref().and_then(Importer::of) else { continue };
+                let before = changed.base.as_ref().and_then(Importer::of);
+                for used in file.facts.uses.iter().filter(|used| used.ecosystem == ecosystem) {
+                    // Most edits bring no import, and then nothing else need be read.
+                    let old = before.and_then(|before| before.facts.use_of(&used.package));
+                    if (is_reconfigured || !old.is_some_and(|old| old.covers(used)))
+                        && let Some(cause) = judge.judge(file, used, before)
+                    {
+                        cause.report(file.path, used, report);
+                    }
                 }
             }
+            orphans::report(change, &judge, report);
         }
-
-        // The base is judged only if the head has something to be matched with.
-        let mut already_missing = Index::default();
-        for version in change.side(Side::Base).filter(|_| !missing.is_empty()) {
-            for used in
-                uses(version).filter(|used| base.verdict(version, used) != Verdict::Declared)
-            {
-                already_missing.add(hash(&[&used.package]));
-                describe(Side::Base, version, used, report);
-            }
-        }
-        for (file, version, used, verdict) in missing {
-            let was_declared = file.base.is_some() && base.names(version, used);
-            let finding = describe(Side::Head, version, used, report);
-            // What the project already imported this way evidently comes from somewhere.
-            let is_doubtful =
-                verdict == Verdict::Unsure || already_missing.contains(hash(&[&used.package]));
-            if is_doubtful && (!was_declared || used.is_doubtful) {
-                finding.uncertain();
-            }
-        }
-        orphans::report(change, &base, &head, report);
     }
 }
 
-fn uses(version: &Version<FileFacts>) -> impl Iterator<Item = &Use> {
-    version.facts.iter().flat_map(|facts| &facts.uses)
-}
-
-fn describe<'r>(
-    side: Side,
-    version: &Version<FileFacts>,
-    used: &Use,
-    report: &'r mut ChangeReport,
-) -> &'r mut Finding {
-    report
-        .at(side, &version.path, used.span)
-        .key(used.package.as_str())
-        .message(format!("`{}` is imported, but no manifest declares it", used.package))
-        .expected("an import of a package that the nearest manifest declares")
+/// Whether changing this file may change what an old import resolves to.
+fn may_affect_others(file: &ChangedFile<FileFacts>) -> bool {
+    let is_setting = |it: &Version<FileFacts>| it.facts.as_ref().is_some_and(FileFacts::is_setting);
+    let Some(base) = &file.base else { return false };
+    file.head
+        .as_ref()
+        .is_none_or(|head| head.path != base.path || is_setting(base) || is_setting(head))
 }

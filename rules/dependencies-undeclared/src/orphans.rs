@@ -1,119 +1,79 @@
 //! Imports in unchanged files whose declaration the change removes.
 
 use lmp_rule::prelude::*;
-use lmp_shared_index::{Index, hash};
-use lmp_shared_manifests::Ecosystem;
+use lmp_shared_index::{Index, hash, mix};
+use lmp_shared_manifests::{Format, Role, path, report_unreadable};
 
 use crate::facts::FileFacts;
-use crate::project::{Project, Verdict, folder, provides};
-use crate::{describe, uses};
+use crate::judge::Judge;
+use crate::names;
 
 /// Reports the first import of each package, which is enough to restore it.
-pub fn report(
-    change: &Change<FileFacts>,
-    base: &Project,
-    head: &Project,
-    report: &mut ChangeReport,
-) {
-    let removals: Vec<Removal> = change.files.iter().filter_map(Removal::of).collect();
-    let (mut changed, mut reported) = (Index::default(), Index::default());
-    for version in change.side(Side::Head).filter(|_| !removals.is_empty()) {
-        changed.add(hash(&[&version.path]));
-    }
-    for mut removal in removals {
-        let scope = folder(removal.manifest).trim_end_matches("requirements/");
-        for path in head.list(scope, removal.sources()) {
-            // Reading a file costs far less than parsing it for its facts.
-            let is_suspect = !changed.contains(hash(&[&path]))
-                && change
-                    .read(Side::Head, &path)
-                    .is_some_and(|text| removal.is_mentioned_in(&text));
-            let Some(version) = is_suspect.then(|| change.version(Side::Head, &path)).flatten()
-            else {
-                continue;
-            };
-            for used in uses(&version) {
-                if removal.provided(&used.package)
-                    && head.verdict(&version, used) != Verdict::Declared
-                    && base.verdict(&version, used) == Verdict::Declared
-                    && reported.add(hash(&[scope, &used.package]) ^ u64::from(used.is_doubtful))
+pub fn report(change: &Change<FileFacts>, judge: &Judge, report: &mut ChangeReport) {
+    let ecosystem = judge.head.ecosystem;
+    let (mut changed, mut reported) = (None, Index::default());
+    for file in &change.files {
+        let Some(Version { path: manifest, facts: Some(before), .. }) = &file.base else {
+            continue;
+        };
+        let Some(declared) = before.manifest.as_ref().filter(|it| it.ecosystem == ecosystem) else {
+            continue;
+        };
+        let is_included =
+            || judge.base.everywhere().manifests.iter().any(|it| it.path == *manifest);
+        let scope = match Format::of(manifest) {
+            Some(Format::Fragment) if is_included() => "",
+            Some(Format::Fragment) | None => continue,
+            _ => path::owner(manifest),
+        };
+        if let Some(head) = file.head.as_ref().filter(|head| !head.analysed) {
+            report_unreadable(change, &head.path, report);
+            continue;
+        }
+
+        let is_in_place =
+            |head: &&Version<FileFacts>| path::owner(&head.path) == path::owner(manifest);
+        let after = file.head.as_ref().filter(is_in_place).and_then(|head| head.facts.as_ref());
+        let mut kept = Index::default();
+        for dependency in after.iter().flat_map(|it| &it.manifest).flat_map(|it| &it.dependencies) {
+            kept.add(mix(hash(&[&dependency.name]), dependency.role as u64));
+        }
+        let (mut words, mut lost) = (Vec::new(), Index::default());
+        for dependency in declared.with_role(Role::Direct) {
+            if !kept.contains(mix(hash(&[&dependency.name]), Role::Direct as u64)) {
+                let keys = names::dependency_keys(ecosystem, &dependency.name);
+                // Most removals only move a declaration, and then no source need be read.
+                let around = judge.head.around(&[scope, "_"].concat());
+                if !keys.iter().all(|key| around.iter().any(|it| it.facts.declared.contains(key))) {
+                    words.extend(names::import_names(ecosystem, &dependency.name));
+                    keys.into_iter().for_each(|key| _ = lost.add(key));
+                }
+            }
+        }
+        if words.is_empty() {
+            continue;
+        }
+
+        let changed = changed.get_or_insert_with(|| changed_paths(change));
+        let paths = judge.head.sources_mentioning(scope, &words);
+        let unchanged = paths.iter().filter(|path| !changed.contains(hash(&[path])));
+        for source in unchanged.filter_map(|path| judge.head.load(path)) {
+            for used in &source.facts.uses {
+                let key = mix(hash(&[scope, &used.package]), used.is_doubtful.into());
+                if names::import_keys(ecosystem, &used.package).iter().any(|it| lost.contains(*it))
+                    && !reported.contains(key)
+                    && let Some(cause) = judge.judge(source.into(), used, Some(source.into()))
                 {
-                    let finding = describe(Side::Head, &version, used, report);
-                    let problem = "` is still imported, but was removed from ";
-                    finding.message(["`", &used.package, problem, removal.manifest].concat());
-                    if used.is_doubtful {
-                        finding.uncertain();
-                    }
+                    reported.add(key);
+                    cause.report(&source.path, used, report);
                 }
             }
         }
     }
 }
 
-/// The dependencies that one manifest no longer has.
-struct Removal<'a> {
-    manifest: &'a str,
-    ecosystem: Ecosystem,
-    names: Vec<&'a str>,
-    /// Words that are known to name none of them.
-    unrelated: Index,
-}
-
-impl<'a> Removal<'a> {
-    fn of(file: &'a ChangedFile<FileFacts>) -> Option<Self> {
-        let manifest = |side| file.side(side)?.facts.as_ref()?.manifest.as_ref();
-        let direct = |side| {
-            let all = manifest(side).into_iter().flat_map(|manifest| &manifest.dependencies);
-            all.filter(|it| !it.is_indirect).map(|it| it.name.as_str())
-        };
-        let before = manifest(Side::Base).filter(|manifest| !manifest.is_compiled)?;
-        let mut kept = Index::default();
-        direct(Side::Head).for_each(|name| _ = kept.add(hash(&[name])));
-        let names: Vec<&str> =
-            direct(Side::Base).filter(|name| !kept.contains(hash(&[name]))).collect();
-        let is_known = file.head.as_ref().is_none_or(|head| head.analysed);
-        (is_known && !names.is_empty()).then_some(Self {
-            manifest: &file.base.as_ref()?.path,
-            ecosystem: before.ecosystem,
-            names,
-            unrelated: Index::default(),
-        })
-    }
-
-    fn sources(&self) -> &'static str {
-        match self.ecosystem {
-            Ecosystem::Npm => "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}",
-            Ecosystem::Cargo => "**/*.rs",
-            Ecosystem::Python => "**/*.py",
-        }
-    }
-
-    /// Whether one of them was imported by this name.
-    fn provided(&mut self, package: &str) -> bool {
-        let key = hash(&[package]);
-        if self.unrelated.contains(key) {
-            return false;
-        }
-        let found = self.names.iter().any(|name| provides(self.ecosystem, name, package));
-        if !found {
-            self.unrelated.add(key);
-        }
-        found
-    }
-
-    fn is_mentioned_in(&mut self, text: &str) -> bool {
-        let is_break = |next: char| !next.is_ascii_alphanumeric() && next != '_';
-        match self.ecosystem {
-            Ecosystem::Npm => self.names.iter().any(|name| text.contains(name)),
-            Ecosystem::Cargo => {
-                self.names.iter().any(|name| text.contains(name.split('-').next().unwrap_or(name)))
-            }
-            Ecosystem::Python => {
-                let imports = text.split('\n').filter(|line| line.contains("import"));
-                imports
-                    .flat_map(|line| line.split(is_break))
-                    .any(|word| !word.is_empty() && self.provided(word))
-            }
-        }
-    }
+fn changed_paths(change: &Change<FileFacts>) -> Index {
+    let mut paths = Index::default();
+    change.side(Side::Head).for_each(|version| _ = paths.add(hash(&[&version.path])));
+    paths
 }

@@ -1,126 +1,157 @@
-//! The manifests and resolver settings of one side, each read when first needed.
+//! The files of one ecosystem on one side of the change, each fetched when first needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 
 use lmp_rule::prelude::*;
-use lmp_shared_index::{Index, hash};
-use lmp_shared_manifests::{Ecosystem, Manifest, PATHS};
+use lmp_shared_index::{Cache, Index, hash};
+use lmp_shared_manifests::{Ecosystem, Manifest, Role, path};
 
-use crate::facts::{FileFacts, Use};
-use crate::{cargo, distributions, npm, python};
+use crate::facts::FileFacts;
+use crate::names;
 
-/// The files that say what can be imported.
-pub const SETTINGS: [&str; 6] = [
-    PATHS[0],
-    PATHS[1],
-    PATHS[2],
-    "**/{tsconfig*.json,jsconfig.json,deno*.json,deno.jsonc,import?map.json,.babelrc}",
+/// Besides manifests, the files that say what JavaScript can import.
+pub const RESOLVER_SETTINGS: [&str; 2] = [
+    "**/{tsconfig*.json,jsconfig.json,deno.*.json,import?map.json,.babelrc}",
     "**/{*.config,webpack.*,.babelrc}.{js,cjs,mjs,ts,cts,mts}",
-    "**/environment*.{yml,yaml}",
 ];
 
-pub const SOURCES: &str = "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,rs,py,pyi,pyx}";
+/// Eight projects share the host's allowance of 64 searches. Past its share, a project loads every
+/// file once, which soon costs less than searching them all again and again.
+const MAX_SEARCHES: u32 = 8;
+/// The host's limit for a glob and its needles.
+const MAX_SEARCH_BYTES: usize = 4096;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
-    /// Or there is no manifest to declare it in.
-    Declared,
-    Unsure,
-    Missing,
+/// A file with its facts.
+pub struct Loaded {
+    pub path: String,
+    pub facts: FileFacts,
+    /// Its facts are unknown rather than absent.
+    pub is_unreadable: bool,
 }
 
 pub struct Project<'a> {
+    pub ecosystem: Ecosystem,
     change: &'a Change<FileFacts>,
     side: Side,
-    settings: OnceCell<Settings>,
-    local_names: OnceCell<Index>,
-    verdicts: RefCell<Index>,
-    listings: RefCell<Index>,
+    loaded: Cache<Option<&'static Loaded>>,
+    around: Cache<&'static [&'static Loaded]>,
+    listings: Cache<bool>,
+    searches: Cell<u32>,
+    settings: OnceCell<(Vec<String>, Index)>,
+    everywhere: OnceCell<Everywhere>,
+    changed_names: OnceCell<Index>,
 }
 
-struct Settings {
-    files: Vec<(String, OnceCell<Option<FileFacts>>)>,
-    by_folder: Index,
+/// All the manifests of the workspace.
+#[derive(Default)]
+pub struct Everywhere {
+    pub manifests: Vec<&'static Loaded>,
+    /// Their positions, by the keys of their dependencies.
+    declaring: Index,
+    /// Their positions, by their package's name and by their library's.
+    named: Index,
 }
-
-/// A manifest or a configuration, with its path.
-pub type Setting<'a> = (&'a str, &'a FileFacts);
 
 impl<'a> Project<'a> {
-    pub fn new(change: &'a Change<FileFacts>, side: Side) -> Self {
-        let (verdicts, listings) = Default::default();
+    pub fn new(change: &'a Change<FileFacts>, side: Side, ecosystem: Ecosystem) -> Self {
         Self {
+            ecosystem,
             change,
             side,
+            loaded: Cache::default(),
+            around: Cache::default(),
+            listings: Cache::default(),
+            searches: Cell::new(0),
             settings: OnceCell::new(),
-            local_names: OnceCell::new(),
-            verdicts,
-            listings,
+            everywhere: OnceCell::new(),
+            changed_names: OnceCell::new(),
         }
     }
 
-    pub fn verdict(&self, file: &Version<FileFacts>, used: &Use) -> Verdict {
-        const ALL: [Verdict; 3] = [Verdict::Declared, Verdict::Unsure, Verdict::Missing];
-        let key = hash(&[folder(&file.path), &used.package, file.language.name()])
-            ^ u64::from(used.is_type_only);
-        let known = self.verdicts.borrow().get(key).first().copied();
-        let verdict = known.map(|at| ALL[at]).unwrap_or_else(|| {
-            let around = self.around(&file.path);
-            let verdict = match file.language {
-                Language::Rust => cargo::verdict(self, &around, &used.package),
-                Language::Python => python::verdict(self, &around, &used.package),
-                _ => npm::verdict(self, &around, used),
-            };
-            self.verdicts.borrow_mut().insert(key, verdict as usize);
-            verdict
-        });
-        if verdict == Verdict::Missing && used.is_doubtful { Verdict::Unsure } else { verdict }
+    /// What is loaded lasts as long as the instance, which serves one call.
+    pub fn load(&self, path: &str) -> Option<&'static Loaded> {
+        self.loaded.get(hash(&[path]), || {
+            let Version { path, analysed, facts, .. } = self.change.version(self.side, path)?;
+            let facts = facts.filter(|_| analysed).unwrap_or_default();
+            Some(Box::leak(Box::new(Loaded { path, facts, is_unreadable: !analysed })))
+        })
     }
 
-    /// Whether a manifest above the file lists the package, so that there is no doubt what it is.
-    pub fn names(&self, file: &Version<FileFacts>, used: &Use) -> bool {
-        let around = self.around(&file.path);
-        let lists = |manifest: &Manifest| declares(manifest, &used.package);
-        self.verdict(file, used) == Verdict::Declared
-            && around.iter().filter_map(|(_, facts)| facts.manifest.as_ref()).any(lists)
+    pub fn read(&self, path: &str) -> Option<String> {
+        self.change.read(self.side, path)
     }
 
-    /// The settings files of the whole workspace whose path passes a test.
-    pub fn everywhere(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<Setting<'_>> {
-        let files = self.settings().files.iter().enumerate();
-        files.filter(|(_, file)| wanted(&file.0)).filter_map(|(at, _)| self.setting(at)).collect()
+    /// The settings in a file's folder and in those above it, nearest first; then those that they
+    /// include or extend.
+    pub fn around(&self, file: &str) -> &'static [&'static Loaded] {
+        self.around.get(hash(&[path::folder(file)]), || {
+            let (paths, by_folder) = self.settings();
+            let here = path::folders_above(file).flat_map(|it| by_folder.get(hash(&[it])));
+            self.with_included(here.filter_map(|&at| self.load(&paths[at])).collect()).leak()
+        })
     }
 
-    pub fn facts(&self, path: &str) -> Option<FileFacts> {
-        self.change.version(self.side, path)?.facts
+    pub fn everywhere(&self) -> &Everywhere {
+        self.everywhere.get_or_init(|| {
+            let paths = self.ecosystem.manifests().iter().flat_map(|glob| self.list("", glob));
+            let files = self.with_included(paths.filter_map(|path| self.load(&path)).collect());
+            let mut all = Everywhere::default();
+            for file in files {
+                let Some(manifest) = &file.facts.manifest else { continue };
+                let at = all.manifests.len();
+                all.manifests.push(file);
+                let shared = manifest.with_role(Role::Catalog);
+                let shared = shared.flat_map(|it| names::dependency_keys(self.ecosystem, &it.name));
+                for key in file.facts.declared.iter().copied().chain(shared) {
+                    all.declaring.insert(key, at);
+                }
+                let libraries =
+                    file.facts.provides.iter().filter(|_| self.ecosystem == Ecosystem::Cargo);
+                manifest
+                    .name
+                    .iter()
+                    .chain(libraries)
+                    .for_each(|it| all.named.insert(hash(&[it]), at));
+            }
+            all
+        })
     }
 
     /// The files below a folder that match a glob.
     pub fn list(&self, folder: &str, glob: &str) -> Vec<String> {
-        let mut pattern = String::new();
-        for character in folder.chars() {
-            match character {
-                '[' | ']' | '{' | '}' | '*' | '?' => pattern.extend(['[', character, ']']),
-                '\\' => pattern.push('?'),
-                _ => pattern.push(character),
-            }
-        }
-        self.change.list(self.side, &(pattern + glob))
+        self.change.list(self.side, &(escape(folder) + glob))
     }
 
     /// Whether [`list`](Self::list) would find anything.
     pub fn has(&self, folder: &str, glob: &str) -> bool {
-        let key = hash(&[folder, glob]);
-        if !self.listings.borrow().contains(key) {
-            let found = self.list(folder, glob).len();
-            self.listings.borrow_mut().insert(key, found);
+        self.listings.get(hash(&[folder, glob]), || !self.list(folder, glob).is_empty())
+    }
+
+    /// The files below a folder that match a glob and may hold one of some words.
+    pub fn mentioning(&self, folder: &str, glob: &str, words: &[String]) -> Vec<String> {
+        let pattern = escape(folder) + glob;
+        let bytes = words.iter().map(|word| word.len() + 1).sum::<usize>() + pattern.len();
+        self.searches.update(|count| count + 1);
+        match self.searches.get() <= MAX_SEARCHES && bytes <= MAX_SEARCH_BYTES {
+            true => self.change.search(self.side, &pattern, words),
+            false => self.change.list(self.side, &pattern),
         }
-        self.listings.borrow().get(key) != [0]
+    }
+
+    /// The source files below a folder that may import one of some names.
+    pub fn sources_mentioning(&self, folder: &str, names: &[String]) -> Vec<String> {
+        let glob = match self.ecosystem {
+            Ecosystem::Cargo => "**/*.rs",
+            Ecosystem::Python => "**/*.{py,pyi,pyw,ipynb}",
+            Ecosystem::Go => "**/*.go",
+            _ => "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro}",
+        };
+        self.mentioning(folder, glob, names)
     }
 
     /// Whether a changed Python file, or a folder that holds one, has this name. It spares a listing.
     pub fn is_changed_module(&self, name: &str) -> bool {
-        let names = self.local_names.get_or_init(|| {
+        let names = self.changed_names.get_or_init(|| {
             let mut names = Index::default();
             for path in self.change.side(self.side).filter_map(|file| file.path.strip_suffix(".py"))
             {
@@ -131,73 +162,61 @@ impl<'a> Project<'a> {
         names.contains(hash(&[name]))
     }
 
-    /// The settings in a file's folder and in those above it, nearest first.
-    fn around(&self, path: &str) -> Vec<Setting<'_>> {
-        let mut found = Vec::new();
-        let mut current = folder(path);
-        loop {
-            let here = self.settings().by_folder.get(hash(&[current]));
-            found.extend(here.iter().filter_map(|&at| self.setting(at)));
-            match current.strip_suffix('/') {
-                Some(inner) => current = folder(inner),
-                None => return found,
-            }
+    fn with_included(&self, mut files: Vec<&'static Loaded>) -> Vec<&'static Loaded> {
+        let mut seen = Index::default();
+        files.retain(|file| seen.add(hash(&[&file.path])));
+        let mut next = 0;
+        while let Some(&file) = files.get(next) {
+            next += 1;
+            let includes = file.facts.manifest.iter().flat_map(|manifest| &manifest.includes);
+            let targets = includes.chain(&file.facts.extends).filter(|it| seen.add(hash(&[it])));
+            files.extend(targets.filter_map(|target| self.load(target)));
         }
+        files
     }
 
-    fn setting(&self, at: usize) -> Option<Setting<'_>> {
-        let (path, facts) = &self.settings().files[at];
-        let facts = facts.get_or_init(|| {
-            let version = self.change.version(self.side, path)?;
-            // A manifest that does not parse may declare anything.
-            let unknown = FileFacts { is_lax: true, ..FileFacts::default() };
-            if version.analysed { version.facts } else { Some(unknown) }
-        });
-        Some((path, facts.as_ref()?))
-    }
-
-    fn settings(&self) -> &Settings {
+    /// Their paths, and the positions of those by the folder that they serve.
+    fn settings(&self) -> &(Vec<String>, Index) {
         self.settings.get_or_init(|| {
-            let mut settings = Settings { files: Vec::new(), by_folder: Index::default() };
-            for path in SETTINGS.iter().flat_map(|glob| self.change.list(self.side, glob)) {
-                let owner = folder(&path).trim_end_matches("requirements/");
-                settings.by_folder.insert(hash(&[owner]), settings.files.len());
-                settings.files.push((path, OnceCell::new()));
+            let others = RESOLVER_SETTINGS.iter().filter(|_| self.ecosystem == Ecosystem::Npm);
+            let globs = self.ecosystem.manifests().iter().chain(others);
+            let paths: Vec<String> = globs.flat_map(|glob| self.list("", glob)).collect();
+            let mut by_folder = Index::default();
+            for (at, path) in paths.iter().enumerate() {
+                by_folder.insert(hash(&[path::owner(path)]), at);
             }
-            settings
+            (paths, by_folder)
         })
     }
 }
 
-/// The path up to and including its last `/`.
-pub fn folder(path: &str) -> &str {
-    &path[..path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)]
-}
-
-/// The manifests of one ecosystem among some settings.
-pub fn manifests<'a>(
-    settings: &[Setting<'a>],
-    ecosystem: Ecosystem,
-) -> Vec<(&'a str, &'a Manifest)> {
-    let all = settings.iter().filter_map(|(path, facts)| Some((*path, facts.manifest.as_ref()?)));
-    all.filter(|(_, manifest)| manifest.ecosystem == ecosystem).collect()
-}
-
-/// Whether a manifest's own package, or one of its dependencies, is imported by this name.
-pub fn declares(manifest: &Manifest, package: &str) -> bool {
-    let direct = manifest.dependencies.iter().filter(|dependency| !dependency.is_indirect);
-    let mut names = direct.map(|dependency| &dependency.name).chain(&manifest.name);
-    names.any(|name| provides(manifest.ecosystem, name, package))
-}
-
-/// Whether a dependency is imported by this name.
-pub fn provides(ecosystem: Ecosystem, dependency: &str, package: &str) -> bool {
-    match ecosystem {
-        Ecosystem::Npm => dependency == package,
-        Ecosystem::Cargo => {
-            let same = |(a, b): (u8, u8)| a == b || a == b'-' && b == b'_';
-            dependency.len() == package.len() && dependency.bytes().zip(package.bytes()).all(same)
-        }
-        Ecosystem::Python => distributions::provides(dependency, package),
+impl Everywhere {
+    /// A manifest that declares what has one of these keys.
+    pub fn declaring(&self, keys: &[u64]) -> Option<&'static Loaded> {
+        keys.iter().find_map(|key| self.declaring.get(*key).first()).map(|&at| self.manifests[at])
     }
+
+    /// The workspace's own packages that go by this name.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &'static Manifest> {
+        let found = self.named.get(hash(&[name])).iter();
+        found.filter_map(|&at| self.manifests[at].facts.manifest.as_ref())
+    }
+}
+
+/// The manifests among some settings.
+pub fn manifests(settings: &[&'static Loaded]) -> impl Iterator<Item = &'static Manifest> + Clone {
+    settings.iter().filter_map(|file| file.facts.manifest.as_ref())
+}
+
+/// A glob that matches this text.
+fn escape(text: &str) -> String {
+    let mut pattern = String::new();
+    for character in text.chars() {
+        match character {
+            '[' | ']' | '{' | '}' | '*' | '?' => pattern.extend(['[', character, ']']),
+            '\\' => pattern.push('?'),
+            _ => pattern.push(character),
+        }
+    }
+    pattern
 }

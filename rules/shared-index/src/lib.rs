@@ -1,6 +1,8 @@
 //! One small multimap from hashes to positions, so that rules that compare many files stay near
 //! linear without each compiling its own maps and sorts.
 
+use std::cell::RefCell;
+
 /// A hash of some strings. It is FNV-1a: stable, and not meant to resist an adversary.
 pub fn hash(parts: &[&str]) -> u64 {
     let bytes = parts.iter().flat_map(|part| part.bytes().chain([0xff]));
@@ -87,6 +89,31 @@ impl Index {
     }
 }
 
+/// Answers by the hash of their question, each worked out once.
+pub struct Cache<T>(RefCell<(Index, Vec<T>)>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T: Copy> Cache<T> {
+    /// `answer` may itself ask this cache other questions.
+    pub fn get(&self, key: u64, answer: impl FnOnce() -> T) -> T {
+        if let (index, answers) = &*self.0.borrow()
+            && let Some(&at) = index.get(key).first()
+        {
+            return answers[at];
+        }
+        let value = answer();
+        let (index, answers) = &mut *self.0.borrow_mut();
+        index.insert(key, answers.len());
+        answers.push(value);
+        value
+    }
+}
+
 /// Pairs the items of two lists, one to one, in rounds of ever looser keys.
 pub struct Pairing {
     /// For each base item, its head item.
@@ -133,6 +160,13 @@ mod tests {
         assert_eq!(index.take(7), Some(7));
         assert_eq!(index.get(7), [307, 607, 907]);
         assert!(!index.contains(300));
+    }
+
+    #[test]
+    fn a_cache_keeps_its_first_answer() {
+        let cache = Cache::default();
+        assert_eq!(cache.get(1, || cache.get(2, || 20) + 1), 21);
+        assert_eq!((cache.get(1, || 0), cache.get(2, || 0)), (21, 20));
     }
 
     #[test]

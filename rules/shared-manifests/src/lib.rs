@@ -1,129 +1,54 @@
-//! The dependencies that npm, Cargo and Python manifests declare.
+//! The dependencies that manifests declare, read as each ecosystem's own tools read them.
 
 mod cargo;
+mod changed;
+mod format;
+mod go;
+mod gradle;
+mod manifest;
 mod npm;
+mod pip;
 mod python;
+mod table;
+mod xml;
+
+pub mod path;
 
 use lmp_rule::prelude::*;
 
-pub use python::requirement_name;
+pub use changed::{Changed, report_unreadable};
+pub use format::{FRAGMENTS, Format, context, triggers};
+pub use manifest::{Dependency, Ecosystem, Manifest, Role, Source};
+pub use pip::requirement_name;
 
-/// The files that [`Manifest::read`] understands.
-pub const PATHS: [&str; 3] = [
-    "**/{package.json,Cargo.toml,pyproject.toml,setup.py,setup.cfg,Pipfile}",
-    "**/*requirements*.{txt,in}",
-    "**/requirements/*.{txt,in}",
-];
-
-#[derive(Facts)]
-pub struct Manifest {
-    pub ecosystem: Ecosystem,
-    /// The package's own name.
-    pub name: Option<String>,
-    pub dependencies: Vec<Dependency>,
-    /// It also takes dependencies from somewhere that cannot be read here.
-    pub is_open: bool,
-    /// A tool compiled it, so it also lists the dependencies of dependencies.
-    pub is_compiled: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Facts)]
-pub enum Ecosystem {
-    Npm,
-    Cargo,
-    Python,
-}
-
-#[derive(Facts)]
-pub struct Dependency {
-    /// The name that code knows it by.
-    pub name: String,
-    /// Its name in the registry, if that differs.
-    pub package: Option<String>,
-    pub source: Source,
-    pub span: Span,
-    /// A version for other manifests to inherit, or an override: it provides nothing by itself.
-    pub is_indirect: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Facts)]
-pub enum Source {
-    Registry,
-    /// Any version at all: `*` or `latest`.
-    Wildcard,
-    /// A Git repository or an archive's URL.
-    Remote,
-    /// A folder, or a member of the workspace.
-    Local,
-}
-
-impl Manifest {
-    /// None for a file that is no manifest, such as a `pyproject.toml` that only configures tools.
-    pub fn read(file: File) -> Option<Self> {
-        match file.name() {
-            "package.json" => npm::read(file.data()?),
-            "Cargo.toml" => Some(cargo::read(file.data()?)),
-            _ => python::read(file),
-        }
-    }
-
-    fn new(ecosystem: Ecosystem, name: Option<Node>) -> Self {
-        let name = name.and_then(Node::string).map(String::from);
-        Self { ecosystem, name, dependencies: Vec::new(), is_open: false, is_compiled: false }
-    }
-
-    fn add(&mut self, name: &str, source: Source, span: Span) -> &mut Dependency {
-        let name = name.into();
-        self.dependencies.push_mut(Dependency {
-            name,
-            package: None,
-            source,
-            span,
-            is_indirect: false,
-        })
+/// None for a file that is no manifest, such as a `pyproject.toml` that only configures tools.
+pub fn read(file: File) -> Option<Manifest> {
+    match Format::of(file.path()) {
+        Some(Format::Pom) => Some(xml::maven(file)),
+        Some(Format::Gradle) => Some(gradle::script(file)),
+        Some(Format::GradleCatalog) => Some(gradle::catalog(file.data()?)),
+        Some(Format::MsBuild) => Some(xml::nuget(file)),
+        _ => read_importable(file),
     }
 }
 
-impl Dependency {
-    /// Its name in the registry.
-    pub fn package(&self) -> &str {
-        self.package.as_deref().unwrap_or(&self.name)
-    }
-}
-
-impl Ecosystem {
-    /// The spelling under which the registry takes two names for the same.
-    pub fn normalize(self, name: &str) -> String {
-        let same = |character: char| match (self, character) {
-            (Self::Npm, _) => character,
-            (_, '_' | '.') => '-',
-            _ => character.to_ascii_lowercase(),
-        };
-        name.chars().map(same).collect()
-    }
-}
-
-/// Where an entry's key is written.
-fn key_span(pair: Pair) -> Span {
-    pair.child(Field::Key).unwrap_or(*pair).span()
-}
-
-/// The entries of a table that may be absent.
-fn entries(table: Option<Node>) -> impl Iterator<Item = (&'static str, Node, Span)> {
-    let pairs = table.into_iter().flat_map(Node::pairs);
-    pairs.filter_map(|pair| Some((pair.key()?, pair.content()?, key_span(pair))))
-}
-
-/// The source of `name = "1"` or `name = { git = ".." }`, as Cargo and Poetry write it.
-fn source_in_toml(value: Node) -> Source {
-    let has = |key| value.get(key).is_some();
-    if has("git") || has("url") {
-        Source::Remote
-    } else if has("path") || has("workspace") {
-        Source::Local
-    } else if value.get("version").unwrap_or(value).string() == Some("*") {
-        Source::Wildcard
-    } else {
-        Source::Registry
+/// Like [`read`], but only for the ecosystems in which an import names its package. A rule that
+/// needs no others is spared the XML parser.
+pub fn read_importable(file: File) -> Option<Manifest> {
+    let Some(format) = Format::of(file.path()) else { return python::inline_script(file) };
+    match format {
+        Format::PackageJson => npm::package(file),
+        Format::DenoJson => Some(npm::deno(file)),
+        Format::PnpmWorkspace => npm::pnpm_workspace(file.data()?),
+        Format::CargoToml => Some(cargo::read(file)),
+        Format::Pyproject => python::pyproject(file),
+        Format::SetupScript => python::setup_script(file),
+        Format::SetupCfg => python::setup_cfg(file),
+        Format::Pipfile => Some(python::pipfile(file)),
+        Format::Conda => python::conda(file),
+        Format::Requirements => Some(pip::requirements(file)),
+        Format::Fragment => pip::fragment(file),
+        Format::GoMod => Some(go::read(file)),
+        Format::Pom | Format::Gradle | Format::GradleCatalog | Format::MsBuild => None,
     }
 }

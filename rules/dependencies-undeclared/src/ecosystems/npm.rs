@@ -1,10 +1,12 @@
 //! JavaScript and TypeScript.
 
 use lmp_rule::prelude::*;
-use lmp_shared_manifests::Ecosystem;
+use lmp_shared_manifests::{Ecosystem, Format, path};
 
-use crate::facts::{FileFacts, Use, is_guarded, is_listed};
-use crate::project::{Project, Setting, Verdict, declares, folder, manifests};
+use crate::facts::{FileFacts, Use, Verdict, is_guarded};
+use crate::names;
+use crate::project::{Loaded, Project, manifests};
+use crate::words::is_listed;
 
 /// Node's modules that need no `node:` prefix, and those of other hosts.
 const BUILT_IN: &str = "fs path util os url assert async_hooks buffer child_process cluster console \
@@ -12,24 +14,20 @@ const BUILT_IN: &str = "fs path util os url assert async_hooks buffer child_proc
     net perf_hooks process punycode querystring readline repl stream string_decoder sys timers tls \
     trace_events tty v8 vm wasi worker_threads zlib bun vscode k6 meteor pnpapi";
 
-/// Prefixes of the modules that a framework supplies, with the dependency that shows its use.
-const SUPPLIED: [(&str, &str); 12] = [
-    ("@jest/", "jest"),
-    ("@theme", "@docusaurus/core"),
-    ("@site/", "@docusaurus/core"),
-    ("@generated/", "@docusaurus/core"),
-    ("@docusaurus/", "@docusaurus/core"),
-    ("@ember/", "ember-source"),
-    ("@glimmer/", "ember-source"),
-    ("vue", "nuxt"),
-    ("h3", "nuxt"),
-    ("server-only", "next"),
-    ("client-only", "next"),
-    ("@expo/", "expo"),
+/// Frameworks, and the packages or whole scopes that they supply to the code that they build.
+const SUPPLIED: &[(&str, &str)] = &[
+    ("jest", "@jest"),
+    ("@docusaurus/core", "@theme @theme-original @theme-init @site @generated @docusaurus"),
+    ("ember-source", "@ember @glimmer ember rsvp"),
+    ("nuxt", "vue vue-router h3 ofetch nitropack consola defu ufo @vue @unhead @nuxt"),
+    ("nitropack", "h3"),
+    ("vitepress", "vue @theme"),
+    ("next", "server-only client-only styled-jsx @next"),
+    ("gatsby", "@reach"),
+    ("expo", "@expo"),
+    ("quasar", "src app components layouts pages assets boot stores"),
+    ("unocss", "uno.css"),
 ];
-
-/// A tsconfig may extend itself by mistake.
-const MAX_EXTENDS: usize = 16;
 
 pub fn read_source(file: File, facts: &mut FileFacts) {
     for node in file.triggered() {
@@ -49,8 +47,11 @@ pub fn read_source(file: File, facts: &mut FileFacts) {
         if let Some(specifier) = specifier
             && let Some(package) = specifier.string().and_then(package_of)
         {
-            let is_type_only = node.has(Flags::TYPE_ONLY) || file.name().contains(".d.");
-            facts.add_use(package, specifier, is_type_only, is_guarded(node));
+            facts.add_use(Use {
+                is_type_only: node.has(Flags::TYPE_ONLY) || file.name().contains(".d."),
+                is_doubtful: is_guarded(node),
+                ..Use::new(Ecosystem::Npm, package, specifier)
+            });
         }
     }
     if file.name().contains(".config.") || file.name().starts_with(['w', '.']) {
@@ -69,53 +70,59 @@ pub fn read_settings(file: File, facts: &mut FileFacts) {
     facts.is_lax = facts.provides.iter().any(|pattern| pattern == "*");
     facts.base_url =
         data.lookup(&["compilerOptions", "baseUrl"]).and_then(Node::string).map(String::from);
-    if let Some(extends) = data.get("extends") {
-        facts.extends.extend(
-            [extends].into_iter().chain(extends.items()).filter_map(Node::string).map(String::from),
-        );
+    let extends = data.get("extends").into_iter().flat_map(|it| [it].into_iter().chain(it.items()));
+    for target in extends.filter_map(Node::string).filter(|target| target.starts_with('.')) {
+        let extension = if target.ends_with(".json") { "" } else { ".json" };
+        facts.extends.push(path::join(file.path(), target) + extension);
     }
     read_aliases(file, facts);
 }
 
-pub fn verdict(project: &Project, around: &[Setting], used: &Use) -> Verdict {
-    let (package, manifests) = (used.package.as_str(), manifests(around, Ecosystem::Npm));
-    let declared = |name: &str| manifests.iter().any(|(_, manifest)| declares(manifest, name));
-    let Some((nearest, _)) = manifests.first().filter(|_| !declared(package)) else {
-        return Verdict::Declared;
+pub fn verdict(project: &Project, around: &[&'static Loaded], used: &Use) -> Verdict {
+    let package = used.package.as_str();
+    let is_package = |file: &&&Loaded| {
+        matches!(Format::of(&file.path), Some(Format::PackageJson | Format::DenoJson))
+            && (file.is_unreadable || file.facts.manifest.is_some())
     };
+    let declared = |name: &str| {
+        let keys = names::import_keys(Ecosystem::Npm, name);
+        around.iter().any(|file| file.facts.declares(&keys))
+    };
+    if declared(package) {
+        return Verdict::Declared;
+    }
+    let Some(nearest) = around.iter().find(is_package) else { return Verdict::Unmanaged };
+
     let has_types =
         declared(&["@types/", &package.trim_start_matches('@').replace('/', "__")].concat());
-    let is_supplied = SUPPLIED
-        .iter()
-        .any(|(prefix, framework)| package.starts_with(prefix) && declared(framework));
-    if has_types && used.is_type_only || is_supplied {
+    let scope = package.split('/').next().unwrap_or(package);
+    let exists_in = |root: &str| project.has(root, &format!("{{{package}.*,{package}/**}}"));
+    let resolves = |file: &&Loaded| {
+        let root =
+            file.facts.base_url.as_ref().map(|url| path::join(&file.path, &[url, "/"].concat()));
+        file.facts.provides(package) || root.is_some_and(|root| exists_in(&root))
+    };
+    // Deno's import map may have any name, so it has no facts.
+    let is_mapped = |map: &String| {
+        let text = project.read(map).unwrap_or_default();
+        ["\"", "/"].iter().any(|end| text.contains(&["\"", package, end].concat()))
+    };
+    if has_types && used.is_type_only
+        || around.iter().any(resolves)
+        || SUPPLIED.iter().any(|(by, names)| is_listed(names, scope) && declared(by))
+        || manifests(around).flat_map(|manifest| &manifest.includes).any(is_mapped)
+        || project.everywhere().named(package).next().is_some()
+    {
         return Verdict::Declared;
     }
 
     // TypeScript drops an import that is used only as a type, however it is written.
-    let mut is_unsure = has_types;
-    let exists_in = |root: &str| project.has(root, &format!("{{{package}.*,{package}/**}}"));
-    for (path, facts) in with_extended(project, around) {
-        let root = facts.base_url.as_ref().map(|url| join(path, &[url, "/"].concat()));
-        if facts.provides(package) || root.is_some_and(|root| exists_in(&root)) {
-            return Verdict::Declared;
-        }
-        let is_foreign = [".toml", ".yml", ".yaml"].iter().any(|ending| path.ends_with(ending));
-        is_unsure |= facts.is_lax && !is_foreign;
-    }
-    let siblings = project.everywhere(&|path| path.ends_with("package.json"));
-    let mut names = siblings.iter().filter_map(|(_, facts)| facts.manifest.as_ref()?.name.as_ref());
-    if names.any(|name| name == package) {
-        return Verdict::Declared;
-    }
-    let root = folder(nearest);
-    let ambient = project.list(root, "**/*.d.ts");
-    let mut ambient = ambient.iter().filter_map(|path| project.facts(path));
-    // Such a declaration may describe a virtual module, or merely quieten the compiler.
-    is_unsure = is_unsure
+    let root = path::folder(&nearest.path);
+    let is_lax = |file: &&Loaded| file.facts.is_lax || file.is_unreadable && !is_package(&file);
+    let is_unsure = has_types
+        || around.iter().any(is_lax)
         || exists_in(root)
-        || exists_in(&[root, "src/"].concat())
-        || ambient.any(|facts| facts.provides(package));
+        || exists_in(&[root, "src/"].concat());
     if is_unsure { Verdict::Unsure } else { Verdict::Missing }
 }
 
@@ -165,34 +172,4 @@ fn read_aliases(file: File, facts: &mut FileFacts) {
             });
         }
     }
-}
-
-/// Some settings, and the tsconfigs that they extend.
-fn with_extended<'a>(project: &'a Project, around: &[Setting<'a>]) -> Vec<Setting<'a>> {
-    let mut all = around.to_vec();
-    let mut next = 0;
-    while let Some(&(path, facts)) =
-        all.get(next).filter(|_| all.len() < around.len() + MAX_EXTENDS)
-    {
-        next += 1;
-        for target in facts.extends.iter().map(|target| join(path, target)) {
-            let is_target =
-                |path: &str| path == target || path.strip_suffix(".json") == Some(&target);
-            all.extend(project.everywhere(&is_target));
-        }
-    }
-    all
-}
-
-/// A path that is relative to a file, as one relative to the workspace.
-fn join(file: &str, relative: &str) -> String {
-    let mut path = String::from(folder(file));
-    for segment in relative.split_inclusive('/') {
-        match segment {
-            "./" | "/" => {}
-            "../" => path.truncate(folder(path.trim_end_matches('/')).len()),
-            _ => path.push_str(segment),
-        }
-    }
-    path
 }

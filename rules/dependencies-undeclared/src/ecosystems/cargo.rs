@@ -1,19 +1,31 @@
 //! Rust.
 
 use lmp_rule::prelude::*;
-use lmp_shared_manifests::Ecosystem;
+use lmp_shared_manifests::{Ecosystem, Role, path};
 
-use crate::facts::{FileFacts, is_listed};
-use crate::project::{Project, Setting, Verdict, declares, folder, manifests};
+use crate::facts::{FileFacts, Use, Verdict};
+use crate::names;
+use crate::project::{Loaded, Project};
+use crate::words::is_listed;
 
 /// The first segments that are no dependency: keywords, the toolchain's crates, tools, primitives.
 const BUILT_IN: &str = "std crate self super core alloc proc_macro test clippy rustfmt diagnostic \
-    str char bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f16 f32 f64 f128";
+    rust_analyzer miri str char bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f16 f32 \
+    f64 f128";
+
+/// The compiler's own attributes, which give no meaning to those that follow them.
+const INERT: &str = "derive cfg cfg_attr allow expect warn deny forbid doc test ignore inline cold \
+    should_panic must_use deprecated repr non_exhaustive track_caller macro_use macro_export path \
+    no_mangle unsafe";
 
 pub fn read_source(file: File, facts: &mut FileFacts) {
     let mut candidates: Vec<(&str, Node)> = Vec::new();
     let mut built_in = Vec::new();
+    let mut macros = Vec::new();
     for node in file.triggered() {
+        if node.kind() == Kind::MacroDefinition {
+            macros.extend(node.child(Field::Name).and_then(Node::value));
+        }
         let first = match node.class() {
             Class::Import => {
                 node.value().and_then(|path| path.trim_start_matches(':').split(':').next())
@@ -42,7 +54,7 @@ pub fn read_source(file: File, facts: &mut FileFacts) {
         }
         if is_listed(BUILT_IN, first) || first.starts_with("rustc_") {
             built_in.push(first);
-        } else if !is_quoted(node) {
+        } else if !is_quoted(node) && !is_helper_attribute(node) {
             candidates.push((first, node));
         }
     }
@@ -52,10 +64,17 @@ pub fn read_source(file: File, facts: &mut FileFacts) {
 
     let scope = Scope::of(file);
     for (name, node) in candidates.into_iter().filter(|(name, _)| !scope.names.contains(name)) {
+        // `pub(crate) use name;` gives a macro a path, though it may be defined in another file.
+        let is_alone = node.kind() != Kind::ExternCrate
+            && node.is(Class::Import)
+            && node.value() == Some(name);
+        let is_exported = is_alone && node.parent().is_some_and(|it| it.text().contains("pub"));
         // Where names may come from unseen, only a `use` is worth a doubtful finding.
-        if node.is(Class::Import) || !scope.is_open {
-            facts.add_use(name, node, false, scope.is_open && node.kind() != Kind::ExternCrate);
+        if is_alone && macros.contains(&name) || scope.is_open && !node.is(Class::Import) {
+            continue;
         }
+        let is_doubtful = is_exported || scope.is_open && node.kind() != Kind::ExternCrate;
+        facts.add_use(Use { is_doubtful, ..Use::new(Ecosystem::Cargo, name, node) });
     }
 }
 
@@ -67,49 +86,47 @@ pub fn read_manifest(file: File, facts: &mut FileFacts) {
     facts.is_lax = edition.is_none_or(|edition| edition.string() == Some("2015"));
 }
 
-pub fn verdict(project: &Project, around: &[Setting], package: &str) -> Verdict {
-    let is_package = |(path, facts): &&Setting| {
-        path.ends_with("Cargo.toml") && facts.manifest.as_ref().is_none_or(|it| it.name.is_some())
-    };
-    let Some((path, facts)) = around.iter().find(is_package) else { return Verdict::Declared };
-    let Some(manifest) = &facts.manifest else { return Verdict::Unsure };
-    if declares(manifest, package) || facts.provides(package) {
+pub fn verdict(project: &Project, around: &[&'static Loaded], package: &str) -> Verdict {
+    // A manifest with no package of its own is only a workspace's.
+    let is_package =
+        |file: &&&Loaded| file.facts.manifest.as_ref().is_none_or(|it| it.name.is_some());
+    let Some(file) = around.iter().find(is_package) else { return Verdict::Unmanaged };
+    let facts = &file.facts;
+    let Some(manifest) = &facts.manifest else { return Verdict::Missing };
+    if facts.declares(&names::import_keys(Ecosystem::Cargo, package)) || facts.provides(package) {
         return Verdict::Declared;
     }
 
     // A library need not have its package's name. Within the workspace its own can be looked up.
-    let members = project.everywhere(&|path| path.ends_with("Cargo.toml"));
-    let libraries: Vec<Setting> =
-        members.into_iter().filter(|(_, facts)| facts.provides(package)).collect();
-    let libraries = manifests(&libraries, Ecosystem::Cargo);
-    let is_library =
-        |name: &str| libraries.iter().any(|(_, library)| library.name.as_deref() == Some(name));
-    let mut names =
-        manifest.dependencies.iter().filter(|it| it.package.is_none() && !it.is_indirect);
-    if names.any(|it| is_library(&it.name) || stem(&it.name) == stem(package)) {
+    let is_needed = |name: &String| manifest.with_role(Role::Direct).any(|it| it.name == *name);
+    let root = path::folder(&file.path);
+    let roots = ["src/lib.rs", "src/main.rs"].map(|it| [root, it].concat());
+    if project.everywhere().named(package).flat_map(|it| &it.name).any(is_needed)
+        || roots.iter().filter_map(|it| project.load(it)).any(|it| it.facts.provides(package))
+        || facts.is_lax && project.has(root, &format!("**/{{{package}.rs,{package}/mod.rs}}"))
+    {
         return Verdict::Declared;
     }
-    let root = folder(path);
-    let mut roots = ["src/lib.rs", "src/main.rs"]
-        .into_iter()
-        .filter_map(|it| project.facts(&[root, it].concat()));
-    if roots.any(|facts| facts.provides(package)) {
-        return Verdict::Declared;
-    }
-    match (
-        facts.is_lax,
-        facts.is_lax && project.has(root, &format!("**/{{{package}.rs,{package}/mod.rs}}")),
-    ) {
-        (_, true) => Verdict::Declared,
-        (true, _) => Verdict::Unsure,
-        _ => Verdict::Missing,
-    }
+    if facts.is_lax { Verdict::Unsure } else { Verdict::Missing }
 }
 
-/// What is left of `md-5`, `xml-rs` or `rust-ini` in the name of its library.
-fn stem(name: &str) -> String {
-    let words = name.split(['-', '_']).filter(|word| !is_listed("rs rust lib new", word));
-    words.collect()
+/// An attribute macro gives its own meaning to the attributes after it and within its item, as
+/// `#[rstest]` does to `#[case::name]`.
+fn is_helper_attribute(path: Node) -> bool {
+    let in_path = |node: &Node| node.is(Class::Member) || node.kind() == Kind::MetaList;
+    let Some(attribute) = path.ancestors().find(|above| !in_path(above)) else { return false };
+    let is_macro = |it: Node| {
+        let tool = it.text().trim_start_matches("#[").split(':').next().unwrap_or_default();
+        it < attribute
+            && !is_listed(INERT, it.value().unwrap_or_default())
+            && !is_listed(BUILT_IN, tool)
+    };
+    attribute.is(Class::Attribute)
+        && !is_listed(INERT, attribute.value().unwrap_or_default())
+        && attribute
+            .ancestors()
+            .filter(|item| !item.is(Class::File))
+            .any(|item| item.children().take_while(|it| it.is(Class::Attribute)).any(is_macro))
 }
 
 /// Within a macro or an attribute a path may be anything, such as code to be generated.
