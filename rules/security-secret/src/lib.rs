@@ -1,94 +1,75 @@
 //! Credentials in any text file. A name can draw attention to a value, but the value must show it.
 
-mod assigned;
-mod known;
+mod assignments;
+mod bytes;
+mod issuers;
+mod keys;
+mod kubernetes;
 mod leads;
+mod logins;
+mod named;
+mod names;
 mod randomness;
-
-use std::ops::Range;
+mod samples;
+mod scan;
+mod secret;
+mod tokens;
+mod values;
 
 use lmp_rule::prelude::*;
 
-/// Longer than any token or line of a key. It keeps the scan of minified text linear.
-const MAX_RUN: usize = 4096;
+use assignments::Syntax;
+use samples::Samples;
+use secret::{Certainty, Secret};
 
-/// A credential, by its bytes in the file.
-struct Secret {
-    bytes: Range<usize>,
-    what: &'static str,
-    certainty: Certainty,
-}
+/// The extensions of code, whether or not the host has a tree for it.
+const CODE: &str = "js jsx mjs cjs ts tsx mts cts vue svelte astro py pyi ipynb rs go java kt kts \
+    scala groovy gradle cs fs vb c h cc cpp hpp m mm swift dart rb php pl lua ex exs r sql tf hcl ps1 \
+    css scss less html svg";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Certainty {
-    /// Only its issuer makes a value of this form.
-    Issued,
-    /// A secret, unless it was made for tests or documentation.
-    InProduction,
-    Possible,
-}
+const IF_REAL: &str = "If it is real, remove it and tell a person, who must revoke it. If it is made \
+    up, let the value say so, as `example-secret` does.";
 
-#[rule(id = "security.secret", on = files().containing(known::needles().chain(assigned::WORDS)))]
+#[rule(id = "security.secret", on = files().containing(leads::needles()))]
 fn check(file: File, report: &mut Report) {
     let text = file.text().as_bytes();
-    let mut at = 0;
-    while let Some(lead) = leads::next(text, at) {
-        let Some(secret) = secret_at(text, lead) else {
-            at = lead + 1;
-            continue;
+    let resources = kubernetes::secrets(file);
+    let mut others = scan::secrets(text, syntax(file));
+    let holds = |outer: &Secret, it: &Secret| outer.bytes.contains(&it.bytes.start);
+    others.retain(|it| {
+        it.certainty == Certainty::Issued || !resources.iter().any(|outer| holds(outer, it))
+    });
+    let resources = resources.iter().filter(|outer| !others.iter().any(|it| holds(outer, it)));
+
+    let samples = Samples::of(file);
+    for Secret { bytes, what, certainty } in others.iter().chain(resources) {
+        let span = Span::from(bytes.clone());
+        let is_certain = match certainty {
+            Certainty::Issued => true,
+            Certainty::InProduction => !samples.hold(span),
+            Certainty::Possible if samples.hold(span) => continue,
+            Certainty::Possible => false,
         };
-        at = secret.bytes.end;
-        let span = Span::from(secret.bytes.clone());
-        let in_production =
-            !file.is_test() && !is_sample_path(file.path()) && !is_sample_code(file, span);
-        if secret.certainty == Certainty::Possible && !in_production {
-            continue;
-        }
         let finding = report
             .at(span)
             .sensitive()
-            .key(format!("{:x}", randomness::hash(&text[secret.bytes])))
-            .message(["this looks like ", secret.what].concat())
+            .key(format!("{:x}", randomness::hash(&text[bytes.clone()])))
+            .message(["this looks like ", what].concat())
             .expected("a value read from the environment or a secret store");
-        let is_certain = secret.certainty == Certainty::InProduction && in_production;
-        if !is_certain && secret.certainty != Certainty::Issued {
-            finding.uncertain();
+        if !is_certain {
+            finding.uncertain().remediation(IF_REAL);
         }
     }
 }
 
-fn secret_at(text: &[u8], lead: usize) -> Option<Secret> {
-    known::url_password(text, lead)
-        .or_else(|| known::private_key(text, lead))
-        .or_else(|| known::token(text, lead))
-        .or_else(|| assigned::after_name(text, lead))
-}
-
-fn is_sample_path(path: &str) -> bool {
-    glob("**/{doc,docs,example,examples,fixtures,testdata}/**", path)
-        || glob("**/*.{md,mdx,rst,adoc,example,sample,template,snap}", path)
-}
-
-/// Tests and documentation inside a source file: Rust's test modules, doc comments and docstrings.
-fn is_sample_code(file: File, span: Span) -> bool {
-    if !Language::SOURCE.contains(&file.language()) {
-        return false;
+/// None for a lockfile, where what follows a name is a checksum.
+fn syntax(file: File) -> Option<Syntax> {
+    let name = file.name();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if matches!(extension, "lock" | "sum") || name.contains("-lock.") {
+        return None;
     }
-    let comment = Span::new(0, span.start + 1).comments().next_back();
-    if let Some(comment) = comment.filter(|comment| span.start < comment.span().end) {
-        return ["///", "//!", "/**"].iter().any(|start| comment.text().starts_with(start));
-    }
-    let holds = |node: &Node| node.span().start <= span.start && span.end <= node.span().end;
-    let is_docstring = |node: Node| {
-        node.is(Class::String)
-            && node.parent().is_some_and(|parent| parent.kind() == Kind::ExpressionStatement)
-    };
-    let mut inwards = std::iter::successors(Some(file.root()), |node| node.children().find(holds));
-    inwards.any(|node| node.is_test() || is_docstring(node))
-}
-
-/// How many bytes from `at` on satisfy `belongs`, up to [`MAX_RUN`].
-fn run(text: &[u8], at: usize, belongs: impl Fn(&u8) -> bool) -> usize {
-    let rest = text.get(at..).unwrap_or_default();
-    rest.iter().take(MAX_RUN).take_while(|byte| belongs(byte)).count()
+    let is_code =
+        Language::SOURCE.contains(&file.language()) || bytes::is_listed(CODE, extension.as_bytes());
+    Some(if is_code || file.language() == Language::Json { Syntax::Code } else { Syntax::Settings })
 }

@@ -1,0 +1,68 @@
+//! Credentials of no known form: a value that looks like one, under a name that says so.
+
+use std::ops::Range;
+
+use crate::assignments::{Syntax, value_of};
+use crate::bytes::{around, is_word, run, run_back, says, starts_with};
+use crate::names::{self, Meaning, STEMS};
+use crate::secret::{Certainty, Secret};
+use crate::{tokens, values};
+
+/// From a key back to the name of its table.
+const TABLE_REACH: usize = 120;
+const MAX_NAME: usize = 96;
+/// From a value to the other settings of the same table.
+const SETTINGS_REACH: usize = 200;
+
+/// The name that has one of the [`STEMS`] at `at`.
+pub fn name_at(text: &[u8], at: usize) -> Option<Range<usize>> {
+    STEMS.iter().find(|stem| starts_with(&text[at..], stem))?;
+    let before = run_back(text, at, MAX_NAME, |byte| is_word(byte) || *byte == b'.');
+    Some(at - before..at + run(text, at, is_word))
+}
+
+/// The secret that goes with a name.
+pub fn secret_of(
+    text: &[u8],
+    Range { start, end }: Range<usize>,
+    syntax: Syntax,
+) -> Option<Secret> {
+    // The end of a path, as in a list of checksums.
+    if end - start > MAX_NAME || matches!(text[..start], [.., last, b'/'] if is_word(&last)) {
+        return None;
+    }
+    // Most names are dismissed here, before anything is allocated.
+    let value =
+        value_of(text, start..end, syntax).filter(|it| it.bytes.len() >= values::MIN_PASSWORD)?;
+    // In code, what precedes a dot is an object, and says little of the member.
+    let own = end - run_back(text, end, end - start, is_word);
+    let is_member = syntax == Syntax::Code && !text[..start].ends_with(b"\"");
+    let name = &text[if is_member { own } else { start }..end];
+    // A bare `key` takes its meaning from its table, as in `"Jwt": { "Key": … }`.
+    let is_for_signing = || {
+        name.eq_ignore_ascii_case(b"key")
+            && says(&text[start.saturating_sub(TABLE_REACH)..start], "jwt signing encryption hmac")
+    };
+    let meaning = names::meaning(name).or_else(|| is_for_signing().then_some(Meaning::Secret))?;
+
+    let is_password = meaning == Meaning::Password;
+    let certainty = match (values::judge(&text[value.bytes.clone()], is_password)?, meaning) {
+        (Certainty::Possible, _) if !value.is_assigned => return None,
+        (_, Meaning::Key) => Certainty::Possible,
+        (certainty, _) => certainty,
+    };
+    let is_public = says(&text[own..end], "key") && is_for_site_search(text, start);
+    if is_public || tokens::has_known_form(text, value.bytes.start) {
+        return None;
+    }
+    let what = if is_password { "a password" } else { "a secret key or token" };
+    Some(Secret { bytes: value.bytes, what, certainty })
+}
+
+/// Documentation sites give every visitor a search key, next to the name of its index.
+fn is_for_site_search(text: &[u8], at: usize) -> bool {
+    let near = around(text, at, SETTINGS_REACH);
+    says(near, "indexname index_name")
+        && says(near, "algolia docsearch appid")
+        && !says(near, "admin")
+}
