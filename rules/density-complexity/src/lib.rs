@@ -10,6 +10,9 @@ struct Options {
     /// Count implicit branches: `?.`, `||=`, default values, and Rust's `?` and `let else`.
     #[option(default = true)]
     shortcuts: bool,
+    /// Count each `&&`, `||` and `??`, and each case of a `switch`. If not, only a `switch` as a whole.
+    #[option(default = true)]
+    flat: bool,
     /// Check test code too.
     #[option(default = true)]
     tests: bool,
@@ -17,14 +20,8 @@ struct Options {
 
 impl Options {
     fn forks(&self) -> Vec<Class> {
-        let mut forks = vec![
-            Class::Branch,
-            Class::Conditional,
-            Class::Loop,
-            Class::Catch,
-            Class::Logical,
-            Class::Case,
-        ];
+        let mut forks = vec![Class::Branch, Class::Conditional, Class::Loop, Class::Catch];
+        forks.extend(if self.flat { &[Class::Logical, Class::Case][..] } else { &[Class::Switch] });
         forks.extend(self.shortcuts.then_some(Class::Shortcut));
         forks
     }

@@ -9,6 +9,9 @@ struct Options {
     max: u32,
     /// Leave out blank lines and lines that hold only a comment.
     code_only: bool,
+    /// Count the lines of JSX, of nested functions, and of the literals that hold data.
+    #[option(default = true)]
+    nested: bool,
     /// Check test code too.
     #[option(default = true)]
     tests: bool,
@@ -25,19 +28,43 @@ fn check(function: Function, options: &Options, report: &mut Report) {
         return;
     }
     let span = function.span();
-    let lines = match options.code_only {
+    let count = |span: Span| match options.code_only {
         true => code_lines(span),
         false => span.end_line() - span.line() + 1,
     };
+    let mut lines = count(span);
+    if lines > options.max && !options.nested {
+        lines -= nested_parts(function).map(|part| count(part).saturating_sub(1)).sum::<u32>();
+    }
     if lines > options.max {
+        let measured =
+            if options.nested { "lines long" } else { "lines long, without what it nests" };
         report
             .at(function)
             .show(function.head())
             .measure(lines)
-            .message(format!("{} is {lines} lines long", function.label()))
+            .message(format!("{} is {lines} {measured}", function.label()))
             .observed(format!("{lines} lines"))
             .expected(format!("at most {}", options.max));
     }
+}
+
+/// The outermost markup, functions and literals within a function, each of which then counts as a line.
+fn nested_parts(function: Function) -> impl Iterator<Item = Span> {
+    let mut end = 0;
+    let parts = function.find(&[
+        Class::Function,
+        Class::Element,
+        Class::Object,
+        Class::Array,
+        Class::String,
+        Class::Template,
+    ]);
+    parts.map(Node::span).filter(move |part| {
+        let is_outermost = part.start >= end;
+        end = end.max(part.end);
+        is_outermost && part.line() != part.end_line()
+    })
 }
 
 fn code_lines(span: Span) -> u32 {
