@@ -55,8 +55,15 @@ pub fn next(text: &[u8], from: usize) -> Option<(usize, Lead)> {
 
 const fn add(table: &mut [u8], mut leads: &[&str], kind: u8) {
     while let [lead, others @ ..] = leads {
-        let bytes = lead.as_bytes();
-        table[slot([bytes[0], bytes[1], bytes[2], 0])] |= kind;
+        // A mark of two letters goes on in hex.
+        let (bytes, mut thirds) = match lead.as_bytes() {
+            bytes @ [_, _] => (bytes, b"0123456789abcdef".as_slice()),
+            bytes => (bytes, bytes.split_at(3).0.split_at(2).1),
+        };
+        while let [third, rest @ ..] = thirds {
+            table[slot([bytes[0], bytes[1], *third, 0])] |= kind;
+            thirds = rest;
+        }
         leads = others;
     }
 }

@@ -31,7 +31,7 @@ const PUBLIC: &str = "public publishable anon csrf xsrf test mock fake dummy exa
     encrypted hashed sealed";
 /// Tokens that only mark a place or a request.
 const OTHER_TOKENS: &str = "page next continuation pagination sync cursor resume cancel \
-    cancellation idempotency change lock";
+    cancellation idempotency change lock authenticity";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -78,12 +78,10 @@ fn words(name: &[u8]) -> Vec<&[u8]> {
     for part in name.split(|byte| !byte.is_ascii_alphanumeric()) {
         let mut start = 0;
         for at in 1..=part.len() {
-            let is_break = match part[at - 1..] {
-                [_] => true,
-                [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => true,
-                [b'a'..=b'z' | b'0'..=b'9', b'A'..=b'Z', ..] => true,
-                _ => false,
-            };
+            let is_break = matches!(
+                part[at - 1..],
+                [_] | [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] | [b'a'..=b'z' | b'0'..=b'9', b'A'..=b'Z', ..]
+            );
             if is_break {
                 let word = &part[std::mem::replace(&mut start, at)..at];
                 let digits = word.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();

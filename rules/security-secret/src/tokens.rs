@@ -11,6 +11,8 @@ use crate::secret::{Certainty, Secret};
 pub const JWT_MARK: &str = "eyJ";
 /// No token is in a longer run of base64. An embedded image holds every short mark by chance.
 const BLOB: usize = 80;
+/// Tools wrap base64 at 64 or 76 characters.
+const WRAPPED_LINE: usize = 64;
 /// From a key to the other settings of the same table.
 const SETTINGS_REACH: usize = 400;
 /// The shortest signature, that of HS256.
@@ -19,17 +21,23 @@ const MIN_SIGNATURE: usize = 40;
 /// A token with its mark at `at`.
 pub fn issued(text: &[u8], at: usize) -> Option<Secret> {
     let (form, bytes) = form_at(text, at)?;
-    let body = match form.before {
-        (0, _) => &text[at + form.mark.len()..bytes.end],
-        _ => &text[bytes.clone()],
-    };
+    let (before, after) = (&text[bytes.start..at], &text[at + form.mark.len()..bytes.end]);
+    let body = if before.len() > after.len() { before } else { after };
     // A long name can start with a mark too, as in `ASIAPACIFICSOUTHEAST`. A short mark, like
     // `re_`, starts so many that the rest must be random beyond doubt.
     let is_drawn = form.mark == "AKIA"
         || is_random(body)
             && (form.alphabet != Alphabet::Upper || body.iter().any(u8::is_ascii_digit))
         || form.mark.len() > 3 && body.iter().any(u8::is_ascii_digit) && !has_words(body);
-    let is_public = form.mark == "AIza" && is_for_browsers(text, at);
+    let is_public = match form.mark {
+        "AIza" => is_for_browsers(text, at),
+        // A signed link names the key that signed it.
+        "AKIA" | "ASIA" => says(
+            &text[at.saturating_sub(20)..at],
+            "amz-credential= subscriptionid= ?awsaccesskeyid= &awsaccesskeyid=",
+        ),
+        _ => false,
+    };
     (is_drawn && !is_public && !is_made_up(body)).then_some(Secret {
         bytes,
         what: form.what,
@@ -106,6 +114,11 @@ fn starts_alone(text: &[u8], at: usize) -> bool {
         // An escape, a colour code, or the `+` of a line in a patch.
         [.., b'\\', b'n' | b't'] | [.., b'%', b'2' | b'3', _] | [.., b'\n', b'+'] => true,
         [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', _, b'0'..=b'9', b'm'] => true,
+        // The next line of wrapped base64.
+        [.., b'\n'] => {
+            let line = line_before(text, at - 1);
+            line.len() < WRAPPED_LINE || !line.iter().all(|byte| is_base64(byte) && *byte != b'=')
+        }
         [.., last] if joins_blob(&last) => false,
         [.., before, b'_' | b'-'] if before.is_ascii_alphanumeric() => false,
         _ => run_back(text, at, BLOB, |byte| is_base64(byte) && *byte != b'=') < BLOB,
