@@ -157,7 +157,8 @@ impl<'a> Judge<'a> {
     fn verdict(&self, side: Side, file: Importer, used: &Use) -> Verdict {
         // Files of one folder get the same answer, unless one is its own manifest.
         let scope = if file.facts.manifest.is_some() { file.path } else { path::folder(file.path) };
-        let key = mix(mix(hash(&[scope, &used.package]), side as u64), used.is_type_only.into());
+        let manner = [side == Side::Base, used.is_type_only, used.is_doubtful].map(u64::from);
+        let key = manner.into_iter().fold(hash(&[scope, &used.package]), mix);
         let project = if side == Side::Base { self.base } else { self.head };
         self.verdicts.get(key, || ecosystems::verdict(project, file.path, file.facts, used))
     }

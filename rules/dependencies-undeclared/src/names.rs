@@ -46,9 +46,10 @@ pub fn provides(ecosystem: Ecosystem, dependency: &str, package: &str) -> bool {
 pub fn import_names(ecosystem: Ecosystem, dependency: &str) -> Vec<String> {
     let name = ecosystem.normalize(dependency);
     match ecosystem {
-        // `xml-rs`, `rust-ini`.
+        // `xml-rs`, `rust-ini`, and a fork such as `tui-textarea-2`.
         Ecosystem::Cargo => {
-            let words = name.split('-').filter(|word| !is_listed("rs rust lib new", word));
+            let words =
+                name.split('-').filter(|word| !is_listed("rs rust lib new 2 ng fork", word));
             vec![words.collect::<Vec<_>>().join("_"), name.replace('-', "_")]
         }
         Ecosystem::Python if distributions::is_stubs(&name) => Vec::new(),

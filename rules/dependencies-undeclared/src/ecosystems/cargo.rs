@@ -86,7 +86,8 @@ pub fn read_manifest(file: File, facts: &mut FileFacts) {
     facts.is_lax = edition.is_none_or(|edition| edition.string() == Some("2015"));
 }
 
-pub fn verdict(project: &Project, around: &[&'static Loaded], package: &str) -> Verdict {
+pub fn verdict(project: &Project, around: &[&'static Loaded], used: &Use) -> Verdict {
+    let package = used.package.as_str();
     // A manifest with no package of its own is only a workspace's.
     let is_package =
         |file: &&&Loaded| file.facts.manifest.as_ref().is_none_or(|it| it.name.is_some());
@@ -103,7 +104,8 @@ pub fn verdict(project: &Project, around: &[&'static Loaded], package: &str) -> 
     let roots = ["src/lib.rs", "src/main.rs"].map(|it| [root, it].concat());
     if project.everywhere().named(package).flat_map(|it| &it.name).any(is_needed)
         || roots.iter().filter_map(|it| project.load(it)).any(|it| it.facts.provides(package))
-        || facts.is_lax && project.has(root, &format!("**/{{{package}.rs,{package}/mod.rs}}"))
+        // A glob import, or the 2015 edition, may bring any module of the crate.
+        || (facts.is_lax || used.is_doubtful) && project.has(root, &format!("**/{{{package}.rs,{package}/mod.rs}}"))
     {
         return Verdict::Declared;
     }
@@ -116,17 +118,17 @@ fn is_helper_attribute(path: Node) -> bool {
     let in_path = |node: &Node| node.is(Class::Member) || node.kind() == Kind::MetaList;
     let Some(attribute) = path.ancestors().find(|above| !in_path(above)) else { return false };
     let is_macro = |it: Node| {
-        let tool = it.text().trim_start_matches("#[").split(':').next().unwrap_or_default();
-        it < attribute
-            && !is_listed(INERT, it.value().unwrap_or_default())
-            && !is_listed(BUILT_IN, tool)
+        let mut words = it.text().split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        let first = words.find(|word| !word.is_empty()).unwrap_or_default();
+        !is_listed(INERT, first) && !is_listed(BUILT_IN, first)
     };
     attribute.is(Class::Attribute)
-        && !is_listed(INERT, attribute.value().unwrap_or_default())
-        && attribute
-            .ancestors()
-            .filter(|item| !item.is(Class::File))
-            .any(|item| item.children().take_while(|it| it.is(Class::Attribute)).any(is_macro))
+        && is_macro(attribute)
+        && attribute.ancestors().filter(|item| !item.is(Class::File)).any(|item| {
+            item.children()
+                .take_while(|it| it.is(Class::Attribute) && *it < attribute)
+                .any(is_macro)
+        })
 }
 
 /// Within a macro or an attribute a path may be anything, such as code to be generated.

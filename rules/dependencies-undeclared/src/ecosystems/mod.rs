@@ -41,7 +41,7 @@ pub fn gather(file: File) -> FileFacts {
 pub fn verdict(project: &Project, path: &str, own: &FileFacts, used: &Use) -> Verdict {
     let around = project.around(path);
     match project.ecosystem {
-        Ecosystem::Cargo => cargo::verdict(project, around, &used.package),
+        Ecosystem::Cargo => cargo::verdict(project, around, used),
         Ecosystem::Python => python::verdict(project, around, own, &used.package),
         Ecosystem::Go => go::verdict(around, &used.package),
         _ => npm::verdict(project, around, used),
