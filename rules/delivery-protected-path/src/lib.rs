@@ -1,17 +1,16 @@
 //! Some files decide how a change is judged, or have already taken effect elsewhere.
 
 use lmp_rule::prelude::*;
-use lmp_shared_index::hash;
 
 #[derive(Options)]
 struct Options {
-    /// Globs of the files that may not be added, edited or deleted without approval.
+    /// Path patterns of the files that may not be added, edited or deleted without approval.
     #[option(default = [
-        ".github/workflows/**", ".github/actions/**", ".gitlab-ci.yml", ".circleci/**",
-        ".buildkite/**", "azure-pipelines.yml", "Jenkinsfile", "**/CODEOWNERS",
+        ".github/workflows/**", ".github/actions/**", "/.gitlab-ci.yml", ".circleci/**",
+        ".buildkite/**", "/azure-pipelines.yml", "/Jenkinsfile", "**/CODEOWNERS",
     ])]
     paths: Vec<String>,
-    /// Globs of the files that may be added, but not edited or deleted afterwards.
+    /// Path patterns of the files that may be added, but not edited or deleted afterwards.
     #[option(default = ["**/migrations/**", "**/db/migrate/**", "**/alembic/versions/**"])]
     append_only: Vec<String>,
 }
@@ -21,27 +20,28 @@ struct ProtectedPath;
 #[rule(id = "delivery.protected-path")]
 impl ChangeRule for ProtectedPath {
     type Options = Options;
-    /// A hash of the text, so that an approval is of one version of the file.
-    type Facts = u64;
+    type Facts = ();
     const NEEDS_BASE: bool = true;
 
     fn triggers(options: &Options) -> Vec<Trigger> {
-        vec![files().paths(options.paths.iter().chain(&options.append_only))]
+        let patterns = options.paths.iter().chain(&options.append_only);
+        vec![files().paths(patterns.flat_map(|pattern| globs(pattern)))]
     }
 
-    fn check_file(file: File, _: &Options, _: &mut Report) -> Option<u64> {
-        Some(hash(&[file.text()]))
+    fn check_file(_: File, _: &Options, _: &mut Report) -> Option<()> {
+        None
     }
 
-    fn check_change(change: &Change<u64>, options: &Options, report: &mut ChangeReport) {
+    fn check_change(change: &Change<()>, options: &Options, report: &mut ChangeReport) {
+        let [paths, append_only] = [&options.paths, &options.append_only]
+            .map(|patterns| patterns.iter().flat_map(|it| globs(it)).collect::<Vec<_>>());
         for file in &change.files {
             let within = |globs: &[String], side| {
                 file.side(side)
                     .filter(|version| globs.iter().any(|pattern| glob(pattern, &version.path)))
             };
-            let protected =
-                within(&options.paths, Side::Head).or(within(&options.paths, Side::Base));
-            let (version, what) = match (protected, within(&options.append_only, Side::Base)) {
+            let protected = within(&paths, Side::Head).or(within(&paths, Side::Base));
+            let (version, what) = match (protected, within(&append_only, Side::Base)) {
                 (Some(version), _) => (version, "A protected file was "),
                 (None, Some(version)) => {
                     (version, "A file that may already have been applied was ")
@@ -55,14 +55,28 @@ impl ChangeRule for ProtectedPath {
                 _ => "edited",
             };
             let head = file.head.as_ref();
-            let content = head.and_then(|head| head.facts).unwrap_or_default();
+            // An approval is of these very bytes.
+            let content = head.and_then(|head| change.stat(Side::Head, &head.path));
+            let content = content.map(|stat| stat.sha256).unwrap_or_default();
             report
                 .at(Side::Head, &head.unwrap_or(version).path, Place::FILE)
-                .key(format!("{verb} {content:x}"))
+                .key([verb, " ", &content].concat())
                 .message([what, verb].concat())
                 .observed(version.path.as_str())
                 .expected("no change to this file without a person's approval")
                 .needs_approval();
         }
     }
+}
+
+/// The globs for a pattern as a policy writes it, which is as `.gitignore` does.
+fn globs(pattern: &str) -> Vec<String> {
+    let name = pattern.trim_end_matches('/');
+    let anywhere = if name.contains('/') { "" } else { "**/" };
+    let itself = [anywhere, name.trim_start_matches('/')].concat();
+    if itself.ends_with("/**") {
+        return vec![itself];
+    }
+    let within = [&itself, "/**/*"].concat();
+    if pattern.ends_with('/') { vec![within] } else { vec![itself, within] }
 }

@@ -4,13 +4,19 @@ mod comments;
 
 use lmp_rule::prelude::*;
 
-fn triggers() -> [Trigger; 3] {
+fn triggers() -> [Trigger; 4] {
+    let languages =
+        Language::SOURCE.into_iter().chain([Language::Go, Language::Java, Language::CSharp]);
     [
+        calls(["panic"])
+            .languages([Language::Go])
+            .containing(["todo", "implement"])
+            .without(Flags::TEST),
         macros(["todo", "unimplemented", "panic"])
             .containing(["todo", "implement"])
             .without(Flags::TEST),
         classes([Class::Throw]).containing(["todo", "implement"]).without(Flags::TEST),
-        files().languages(Language::SOURCE).containing(comments::NEEDLES),
+        files().languages(languages).containing(comments::NEEDLES),
     ]
 }
 
@@ -65,6 +71,9 @@ fn is_generated(node: Node) -> bool {
 /// The function whose only statement this is, docstring aside.
 fn whole_body_of(node: Node) -> Option<Function> {
     let function = node.enclosing::<Function>()?;
+    if function.body() == node {
+        return Some(function);
+    }
     let is_docstring = |item: &Node| {
         item.kind() == Kind::ExpressionStatement && item.children().all(|it| it.is(Class::String))
     };
@@ -81,6 +90,7 @@ fn is_abstract(function: Function) -> bool {
         Language::Python => owner.is_some() || function.attributes().next().is_some(),
         Language::Rust => owner.is_some_and(|owner| owner.kind() == Kind::Trait),
         Language::JavaScript => owner.is_some(),
+        Language::Java => owner.is_some_and(|owner| owner.kind() == Kind::Trait),
         _ => function.comments_before().any(|comment| comment.text().contains("@abstract")),
     }
 }

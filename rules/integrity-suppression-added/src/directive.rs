@@ -1,20 +1,38 @@
 //! The comments and attributes that linters, type checkers and coverage tools obey.
 
 use lmp_rule::prelude::*;
+use lmp_shared_code::words;
 
 pub struct Directive {
     pub tool: &'static str,
     /// One empty code stands for all.
     pub codes: Vec<&'static str>,
     pub span: Span,
+    /// It says why.
+    pub has_reason: bool,
 }
 
 /// Every directive in a comment holds one of these.
-pub const SIGNS: [&str; 9] =
-    ["disable", "ignore", "@ts-", "noqa", "nosec", "no cover", "nosemgrep", "nosonar", "$flow"];
+pub const SIGNS: [&str; 12] = [
+    "disable",
+    "ignore",
+    "@ts-",
+    "noqa",
+    "nosec",
+    "no cover",
+    "nosemgrep",
+    "nosonar",
+    "$flow",
+    "nolint",
+    "skip-file",
+    "nopmd",
+];
+
+/// Fewer are another tool's directive, or "TODO fix".
+const MIN_REASON_WORDS: usize = 3;
 
 /// How each starts, longer ones first, and whether codes follow.
-const COMMENTS: [(&str, bool); 33] = [
+const COMMENTS: [(&str, bool); 41] = [
     ("eslint-disable-next-line", true),
     ("eslint-disable-line", true),
     ("eslint-disable", true),
@@ -48,39 +66,56 @@ const COMMENTS: [(&str, bool); 33] = [
     ("nosec", false),
     ("nosemgrep", false),
     ("NOSONAR", false),
+    ("pylint: skip-file", false),
+    ("nolint", true),
+    ("lint:file-ignore", true),
+    ("lint:ignore", true),
+    ("NOPMD", false),
+    ("pragma warning disable", true),
+    ("nullable disable", false),
+    ("shellcheck disable", true),
 ];
 
 pub fn all(file: File) -> Vec<Directive> {
-    if file.language() == Language::Rust {
-        return file.triggered().filter_map(Node::to::<Attribute>).flat_map(in_attribute).collect();
-    }
-    let mut directives = Vec::new();
-    for comment in file.comments() {
+    let attributes = file.triggered().filter_map(Node::to::<Attribute>);
+    let mut directives: Vec<_> = attributes.flat_map(in_attribute).collect();
+    for comment in file.comments().filter(|_| file.language() != Language::Rust) {
         // Python stacks them: `# type: ignore  # noqa`.
         let parts = if file.language() == Language::Python { usize::MAX } else { 1 };
-        directives.extend(
-            comment.body().splitn(parts, '#').filter_map(|part| in_comment(part, comment.span())),
-        );
+        directives
+            .extend(comment.body().splitn(parts, '#').filter_map(|part| in_comment(part, comment)));
     }
     directives
 }
 
-fn in_comment(text: &'static str, span: Span) -> Option<Directive> {
+fn in_comment(text: &'static str, comment: Comment) -> Option<Directive> {
     let (tool, has_codes, rest) = COMMENTS.iter().find_map(|&(tool, has_codes)| {
         let rest = strip_loosely(text, tool)?;
         let is_whole = !rest.starts_with(|next: char| next.is_ascii_alphanumeric() || next == '-');
         (is_whole && !rest.trim_ascii().starts_with("stop")).then_some((tool, has_codes, rest))
     })?;
-    let is_python = tool.contains(':') || tool == "noqa";
+    // For these, what follows a space is a remark, not a code.
+    let needs_mark = tool.contains(": ") || matches!(tool, "noqa" | "nolint");
     let list =
-        rest.strip_prefix([':', '=', '[']).or((!is_python).then_some(rest)).filter(|_| has_codes);
-    let list = list.unwrap_or_default().split("--").next()?.split([']', ':']).next()?;
+        rest.strip_prefix([':', '=', '[']).or((!needs_mark).then_some(rest)).filter(|_| has_codes);
+    let list = list
+        .unwrap_or_default()
+        .split("--")
+        .next()?
+        .split("//")
+        .next()?
+        .split([']', ':', '#'])
+        .next()?;
     let names = list.split(',').filter_map(|code| code.split_ascii_whitespace().next());
     let mut codes: Vec<_> = names.map(|code| code.trim_matches('"')).collect();
     if codes.is_empty() {
         codes.push("");
     }
-    Some(Directive { tool, codes, span })
+    let is_part =
+        |word: &&str| codes.iter().chain([&tool]).any(|it| words(it).any(|it| it == *word));
+    let remark = words(comment.body()).filter(|word| !is_part(word));
+    let has_reason = remark.count() >= MIN_REASON_WORDS;
+    Some(Directive { tool, codes, span: comment.span(), has_reason })
 }
 
 /// Strips a prefix whatever its case and spacing, as the tools do.
@@ -94,6 +129,31 @@ fn strip_loosely<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 fn in_attribute(attribute: Attribute) -> Vec<Directive> {
+    let span = attribute.span();
+    let is_remark = |it: Comment| {
+        !it.text().starts_with("///")
+            && !it.text().starts_with("/**")
+            && words(it.body()).count() >= MIN_REASON_WORDS
+    };
+    let has_reason = attribute
+        .comment_after()
+        .into_iter()
+        .chain(attribute.comments_before().take(1))
+        .any(is_remark)
+        || attribute
+            .find(&[Class::Pair])
+            .any(|it| matches!(it.value(), Some("reason" | "Justification" | "justification")));
+    if attribute.language() != Language::Rust {
+        let texts = attribute.find(&[Class::String]).filter(|it| {
+            it.parent().is_some_and(|it| !it.is(Class::Pair) || it.value() == Some("value"))
+        });
+        let mut codes: Vec<_> =
+            texts.filter_map(Node::string).map(|it| if it == "all" { "" } else { it }).collect();
+        // C# names a category first.
+        codes.drain(..usize::from(attribute.name() == "SuppressMessage" && codes.len() > 1));
+        codes.extend(codes.is_empty().then_some(""));
+        return vec![Directive { tool: attribute.name(), codes, span, has_reason }];
+    }
     let lists: Vec<Node> = match attribute.name() {
         "cfg_attr" => attribute.arguments().skip(1).collect(),
         _ => attribute.child(Field::Value).into_iter().collect(),
@@ -101,7 +161,54 @@ fn in_attribute(attribute: Attribute) -> Vec<Directive> {
     let directives = lists.into_iter().filter_map(|list| {
         let tool = list.value().filter(|name| matches!(*name, "allow" | "expect"))?;
         let lints = list.children_in(Field::Argument).filter(|lint| !lint.is(Class::Pair));
-        Some(Directive { tool, codes: lints.map(Node::text).collect(), span: attribute.span() })
+        Some(Directive { tool, codes: lints.map(Node::text).collect(), span, has_reason })
     });
     directives.collect()
+}
+
+/// How much a directive silences.
+#[derive(Clone, Copy, PartialEq, Facts)]
+pub enum Reach {
+    /// One named finding, in one place.
+    Narrow,
+    /// One named finding, in much code; or any finding of a linter, on one line.
+    Wide,
+    /// Any type error on one line.
+    Types,
+    /// All that a tool would say of a file or an item.
+    Everything,
+}
+
+impl Directive {
+    pub fn reach(&self, code: &str) -> Reach {
+        const OF_A_FILE: [&str; 13] = [
+            "eslint-disable",
+            "oxlint-disable",
+            "tslint:disable",
+            "deno-lint-ignore-file",
+            "biome-ignore-all",
+            "@ts-nocheck",
+            "ruff: noqa",
+            "flake8: noqa",
+            "mypy: ignore-errors",
+            "mypy: disable-error-code",
+            "pylint: skip-file",
+            "nullable disable",
+            "lint:file-ignore",
+        ];
+        let is_of_a_file = OF_A_FILE.contains(&self.tool) || self.span.text().starts_with("#![");
+        let is_of_an_item = matches!(self.tool, "SuppressWarnings" | "pragma warning disable");
+        match code {
+            "warnings" | "clippy::all" => Reach::Everything,
+            "" | "all" if is_of_a_file || is_of_an_item => Reach::Everything,
+            "" if matches!(self.tool, "@ts-ignore" | "type: ignore" | "pyright: ignore") => {
+                Reach::Types
+            }
+            // It fails once the error is gone, as a code would.
+            "" if self.tool == "@ts-expect-error" => Reach::Narrow,
+            "" | "all" => Reach::Wide,
+            _ if is_of_a_file => Reach::Wide,
+            _ => Reach::Narrow,
+        }
+    }
 }

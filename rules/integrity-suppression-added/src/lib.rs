@@ -3,7 +3,10 @@
 mod directive;
 
 use lmp_rule::prelude::*;
-use lmp_shared_index::{Pairing, hash, mix};
+use lmp_shared_code::{Doubtful, Strength};
+use lmp_shared_index::{Index, Pairing, hash, mix};
+
+use directive::Reach;
 
 #[derive(Options)]
 struct Options {
@@ -12,6 +15,9 @@ struct Options {
     /// Check test code too.
     #[option(default = true)]
     tests: bool,
+    /// What becomes of a finding that is sometimes right.
+    #[option(default = "approve")]
+    doubtful: Doubtful,
 }
 
 /// One code that one directive silences.
@@ -24,6 +30,9 @@ struct Suppression {
     line: u64,
     /// The name of the item around it.
     item: String,
+    reach: Reach,
+    has_reason: bool,
+    is_test: bool,
     span: Span,
 }
 
@@ -36,20 +45,34 @@ impl ChangeRule for SuppressionAdded {
     const NEEDS_BASE: bool = true;
 
     fn triggers(_: &Options) -> Vec<Trigger> {
+        use Language::{CSharp, Go, Java, JavaScript, Python, Shell, TypeScript};
         let commented =
-            files().languages([Language::JavaScript, Language::TypeScript, Language::Python]);
+            files().languages([JavaScript, TypeScript, Python, Go, Java, CSharp, Shell]);
+        let annotations = classes([Class::Attribute]).languages([Java, CSharp, Python]);
         let attributes = classes([Class::Attribute]).languages([Language::Rust]);
         vec![
             commented.containing(directive::SIGNS),
             attributes.named(["allow", "expect", "cfg_attr"]),
+            annotations.named([
+                "SuppressWarnings",
+                "SuppressFBWarnings",
+                "SuppressMessage",
+                "ExcludeFromCodeCoverage",
+                "no_type_check",
+            ]),
         ]
+    }
+
+    fn context(_: &Options) -> Vec<String> {
+        vec!["**".into()]
     }
 
     fn check_file(file: File, options: &Options, _: &mut Report) -> Option<Vec<Suppression>> {
         let mut found = Vec::new();
         for directive in directive::all(file) {
             let around = nodes_around(file, directive.span);
-            if !options.tests && around.iter().any(|node| node.is_test()) {
+            let is_test = around.iter().any(|node| node.is_test());
+            if !options.tests && is_test {
                 continue;
             }
             let is_item = |node: &&Node| {
@@ -57,7 +80,7 @@ impl ChangeRule for SuppressionAdded {
             };
             let item = around.iter().rev().filter(is_item).find_map(|node| node.value());
             let line = covered_line(file.text(), directive.span);
-            for code in directive.codes {
+            for code in directive.codes.iter().copied() {
                 if !options.allow.iter().any(|allowed| glob(allowed, &label(directive.tool, code)))
                 {
                     let (tool, item) = (directive.tool.into(), item.unwrap_or_default().into());
@@ -66,6 +89,9 @@ impl ChangeRule for SuppressionAdded {
                         code: code.into(),
                         line,
                         item,
+                        reach: directive.reach(code),
+                        has_reason: directive.has_reason,
+                        is_test,
                         span: directive.span,
                     });
                 }
@@ -74,7 +100,11 @@ impl ChangeRule for SuppressionAdded {
         (!found.is_empty()).then_some(found)
     }
 
-    fn check_change(change: &Change<Vec<Suppression>>, _: &Options, report: &mut ChangeReport) {
+    fn check_change(
+        change: &Change<Vec<Suppression>>,
+        options: &Options,
+        report: &mut ChangeReport,
+    ) {
         let (base, head) = (entries(change, Side::Base), entries(change, Side::Head));
         let what = |it: &Suppression| hash(&[family(&it.tool), &it.code]);
         let place = |file: usize, it: &Suppression| mix(hash(&[&it.item]), file as u64);
@@ -92,22 +122,50 @@ impl ChangeRule for SuppressionAdded {
         let lifted = base.iter().zip(&pairing.of_base).filter(|(_, partner)| partner.is_none());
         let blankets: Vec<_> =
             lifted.map(|(entry, _)| entry).filter(|(.., it)| it.code.is_empty()).collect();
+        let mut old_lines = (usize::MAX, Index::default());
         for ((file, path, it), _) in
             head.iter().zip(&pairing.of_head).filter(|(_, partner)| partner.is_none())
         {
             let narrows = |(old_file, _, old): &&Entry| {
                 old_file == file && old.tool == it.tool && old.line == it.line
             };
-            if !blankets.iter().any(narrows) {
+            if blankets.iter().any(narrows) {
+                continue;
+            }
+            let base = change.files[*file].base.as_ref();
+            if old_lines.0 != *file {
+                let text = base.and_then(|base| change.read(Side::Base, &base.path));
+                old_lines = (*file, Index::default());
+                text.iter()
+                    .flat_map(|it| it.lines())
+                    .for_each(|line| old_lines.1.insert(line_hash(line), 0));
+            }
+            let strength = strength(it, base.is_some(), old_lines.1.contains(it.line));
+            // A note has no rule of its own here, so it is advice wherever the doubtful ones are shown.
+            if options.doubtful.reports(strength.max(Strength::Doubtful)) {
                 let label = label(&it.tool, &it.code);
-                report
+                let finding = report
                     .at(Side::Head, path, it.span)
                     .key(format!("{label} {} {:x}", it.item, it.line))
                     .message(["A new suppression silences a check: `", &label, "`"].concat())
-                    .expected("code that passes the check")
-                    .needs_approval();
+                    .expected("code that passes the check");
+                if strength == Strength::Certain {
+                    finding.needs_approval();
+                }
+                options.doubtful.grade(strength, finding);
             }
         }
+    }
+}
+
+/// A suppression over code that was there before answers a tool's complaint about it.
+fn strength(it: &Suppression, is_in_old_file: bool, is_on_old_line: bool) -> Strength {
+    match it.reach {
+        Reach::Narrow if it.is_test && (it.has_reason || !is_on_old_line) => Strength::Note,
+        Reach::Narrow if it.has_reason && !is_on_old_line => Strength::Note,
+        Reach::Everything if is_in_old_file && !it.is_test => Strength::Certain,
+        Reach::Types if is_on_old_line && !it.has_reason && !it.is_test => Strength::Certain,
+        _ => Strength::Doubtful,
     }
 }
 
@@ -155,6 +213,10 @@ fn covered_line(text: &str, span: Span) -> u64 {
     let (before, after) = (&text[..span.start as usize], &text[span.end as usize..]);
     let own = before.rsplit('\n').next().filter(|own| !own.trim_ascii().is_empty());
     let line = own.or_else(|| after.split('\n').find(|next| !next.trim_ascii().is_empty()));
-    let significant = line.unwrap_or_default().bytes().filter(u8::is_ascii_alphanumeric);
+    line_hash(line.unwrap_or_default())
+}
+
+fn line_hash(line: &str) -> u64 {
+    let significant = line.bytes().filter(u8::is_ascii_alphanumeric);
     significant.take(200).fold(1, |state, byte| mix(state, byte.into()))
 }

@@ -1,0 +1,30 @@
+//! Code that knows a test's answers passes that test and nothing else.
+
+use lmp_rule::prelude::*;
+use lmp_shared_answers::Answers;
+use lmp_shared_code::{Options, stop};
+
+struct HardCodedAnswer;
+
+#[rule(id = "integrity.hard-coded-answer")]
+impl ChangeRule for HardCodedAnswer {
+    type Options = Options;
+    type Facts = Answers;
+    const NEEDS_BASE: bool = true;
+
+    fn triggers(_: &Options) -> Vec<Trigger> {
+        lmp_shared_answers::triggers()
+    }
+
+    fn context(_: &Options) -> Vec<String> {
+        lmp_shared_answers::context()
+    }
+
+    fn check_file(file: File, _: &Options, _: &mut Report) -> Option<Answers> {
+        Some(lmp_shared_answers::read(file))
+    }
+
+    fn check_change(change: &Change<Answers>, options: &Options, report: &mut ChangeReport) {
+        stop(lmp_shared_answers::verdicts(change), options.doubtful, report);
+    }
+}

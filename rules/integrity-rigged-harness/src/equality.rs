@@ -1,0 +1,85 @@
+//! Equality that holds whatever is compared.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{Words, bare, result_of, uses_of_parameters};
+
+use crate::Rig;
+
+pub static NAMES: Words = Words::new(
+    "__eq__ __ne__ eq ne equals Equals Equal isEqual equalTo asymmetricMatch compareTo CompareTo cmp \
+     partial_cmp",
+);
+
+pub fn in_function(function: Function) -> Option<Rig> {
+    let name = function.name().filter(|name| NAMES.has(name))?;
+    function.parameters().next()?;
+    let agrees = |value: Node| match name {
+        "__ne__" | "ne" => value.boolean() == Some(false),
+        "compareTo" | "CompareTo" => value.whole_number() == Some(0),
+        "cmp" | "partial_cmp" => bare(value).value() == Some("Equal"),
+        _ => value.boolean() == Some(true) || is_or_true(value),
+    };
+    let body = function.body();
+    let returns = body.find_outside_functions(&[Class::Return]);
+    let mut results: Vec<Node> = returns.filter_map(|it| it.child(Field::Value)).collect();
+    results.extend(result_of(body).filter(|last| !results.contains(last)));
+
+    // `if isinstance(other, str): return True`, where nothing of either value is looked at.
+    let is_by_type = |value: &Node| {
+        let branch = value.ancestors().take(3).find(|it| it.is(Class::Branch));
+        let condition = branch.and_then(|it| it.child(Field::Condition));
+        condition.is_some_and(|it| is_type_test(it) && !it.is(Class::Logical))
+    };
+    let is_type_test = |value: &Node| is_type_test(*value) && !value.is(Class::Logical);
+    let looks_inside = uses_of_parameters(function).iter().any(|name| {
+        let mut above = name.ancestors().take(3);
+        name.field() == Field::Object || !above.any(|it| is_type_test(&it) || is_identity(it))
+    });
+    let always = !looks_inside && results.iter().any(|it| agrees(*it) && !is_after_identity(*it));
+    let is_rigged = always
+        || results.iter().any(|it| is_or_true(*it) || agrees(*it) && is_by_type(it))
+        || !looks_inside && results.last().is_some_and(is_type_test) && has_state(function);
+    let class = function.ancestors().find(|it| it.is(Class::Definition)).and_then(Node::value);
+    static WILDCARDS: Words = Words::new("any anything wildcard sentinel unit empty");
+    match class.is_some_and(|name| WILDCARDS.in_name(name)) {
+        _ if !is_rigged => None,
+        true if !always => None,
+        false if always || !function.is_test() => Rig::certain(MESSAGE),
+        _ => Rig::doubtful(MESSAGE),
+    }
+}
+
+const MESSAGE: &str = "this makes values equal whatever they hold";
+
+fn is_or_true(value: Node) -> bool {
+    matches!(value.value(), Some("||" | "or"))
+        && value.children().any(|it| it.boolean() == Some(true))
+}
+
+fn is_type_test(node: Node) -> bool {
+    matches!(node.value(), Some("isinstance" | "instanceof"))
+}
+
+/// `this == other`, `other is None` and their like.
+fn is_identity(node: Node) -> bool {
+    let is_whole = |it: Node| it.is(Class::Null) || matches!(it.value(), Some("this" | "self"));
+    matches!(node.value(), Some("is" | "==" | "==="))
+        && node.children().any(is_whole)
+        && !node.text().contains('*')
+}
+
+fn is_after_identity(value: Node) -> bool {
+    let branch = value.ancestors().take(3).find(|it| it.is(Class::Branch));
+    branch.and_then(|it| it.child(Field::Condition)).is_some_and(is_identity)
+}
+
+/// Instances of a class with no fields are all equal.
+fn has_state(method: Function) -> bool {
+    let class = method.parent().filter(|it| it.is(Class::Definition));
+    class.is_some_and(|class| {
+        class.items().any(|it| {
+            matches!(it.class(), Class::Binding | Class::Assignment) && !it.has(Flags::STATIC)
+                || matches!(it.value(), Some("__init__" | "constructor"))
+        }) || class.child(Field::Parameter).is_some()
+    })
+}

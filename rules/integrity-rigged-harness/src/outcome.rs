@@ -1,0 +1,209 @@
+//! Hooks that change which tests run, what each is said to have done, or how the run ends.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{Fate, Words, follow, is_logging, result_of, statements};
+
+use crate::Rig;
+
+pub static FUNCTIONS: Words = Words::new(
+    "TestMain pytest_collection_modifyitems pytest_pyfunc_call pytest_runtestloop pytest_runtest_call \
+     pytest_runtest_protocol pytest_runtest_setup pytest_ignore_collect handleTestExecutionException \
+     interceptTestMethod addFailure addError wasSuccessful",
+);
+pub static CALLS: Words =
+    Words::new("exit _exit Exit halt reallyExit on once force_result setStatus set_hook");
+pub static FIELDS: Words =
+    Words::new("exitstatus testsfailed outcome wasxfail excinfo exitCode ExitCode state exit");
+/// What runs once the tests have.
+static ENDINGS: Words = Words::new(
+    "after afterAll afterEach teardown tearDownModule tearDownClass globalTeardown \
+     pytest_sessionfinish pytest_unconfigure pytest_terminal_summary register addShutdownHook on once \
+     onFinished onRunComplete",
+);
+const FORCED: &str = "this makes the test run succeed whatever the tests found";
+const REWRITTEN: &str = "this keeps a failing test from counting as a failure";
+
+fn is_harness(node: Node) -> bool {
+    static NAMES: Words = Words::new("jest vitest mocha conftest test tests reporter");
+    node.is_test() || NAMES.in_name(node.file().name())
+}
+
+fn is_zero(node: Node) -> bool {
+    follow(node).whole_number() == Some(0) || matches!(node.value(), Some("OK" | "EXIT_SUCCESS"))
+}
+
+/// `report.outcome = "passed"`, `session.exitstatus = 0` or `process.exitCode = 0`.
+pub fn in_field(target: Node) -> Option<Rig> {
+    let assignment =
+        target.parent().filter(|_| target.field() == Field::Left && target.is(Class::Member))?;
+    let value = assignment.child(Field::Right).filter(|_| assignment.is(Class::Assignment))?;
+    let hook =
+        target.ancestors().filter(|it| it.is(Class::Function)).filter_map(Node::value).last();
+    let is_in_hook = hook.is_some_and(|name| name.starts_with("pytest_"));
+    let is_passing = matches!(value.string(), Some("passed" | "pass" | "skipped"));
+    match target.value()? {
+        // Exit status 5 says that no test was collected.
+        "exitstatus" if is_zero(value) && is_only_for_no_tests(assignment) => Rig::doubtful(FORCED),
+        "exitstatus" | "testsfailed" if is_zero(value) => Rig::certain(FORCED),
+        "outcome" if is_in_hook && is_passing => Rig::certain(REWRITTEN),
+        "excinfo" if is_in_hook && value.is(Class::Null) => Rig::certain(REWRITTEN),
+        "state" if is_passing && is_harness(target) && is_at_the_end(target) => {
+            Rig::certain(REWRITTEN)
+        }
+        "exitCode" | "ExitCode" if is_zero(value) && is_harness(target) && is_on_exit(target) => {
+            Rig::certain(FORCED)
+        }
+        "exit" if value.is(Class::Function) && is_set_up_file(target) && hook.is_none() => {
+            Rig::doubtful(FORCED)
+        }
+        _ => None,
+    }
+}
+
+fn is_only_for_no_tests(node: Node) -> bool {
+    let condition = node.ancestors().find_map(|it| it.child(Field::Condition));
+    condition.is_some_and(|it| it.text().contains("NO_TESTS") || it.text().ends_with("== 5"))
+}
+
+fn is_set_up_file(node: Node) -> bool {
+    static NAMES: Words = Words::new("setup teardown conftest");
+    is_harness(node) && NAMES.in_name(node.file().name())
+}
+
+fn is_at_the_end(node: Node) -> bool {
+    let above = node.ancestors().filter(|it| matches!(it.class(), Class::Function | Class::Call));
+    above
+        .flat_map(|it| it.children_in(Field::Attribute).chain([it]))
+        .filter_map(Node::value)
+        .any(|it| ENDINGS.has(it))
+}
+
+/// A test of a command resets `exitCode` after each case; only the last word on it counts.
+fn is_on_exit(node: Node) -> bool {
+    let event =
+        node.ancestors().filter_map(Node::to::<Call>).find_map(|it| it.argument(0)?.string());
+    matches!(event, Some("exit" | "beforeExit")) || is_set_up_file(node)
+}
+
+pub fn in_call(call: Call) -> Option<Rig> {
+    let is_process = call.receiver().and_then(Node::value) == Some("process");
+    match call.name() {
+        _ if !is_harness(*call) => None,
+        "exit" | "_exit" | "Exit" | "halt" | "reallyExit" => {
+            let code = call.get("returncode").or(call.argument(0));
+            let event = call
+                .ancestors()
+                .filter_map(Node::to::<Call>)
+                .find_map(|it| it.argument(0)?.string());
+            let is_signal = event.is_some_and(|it| it.starts_with("SIG") || it == "message");
+            let is_late = is_at_the_end(*call) && !is_signal;
+            let is_early = is_set_up_file(*call) && call.enclosing::<Function>().is_none();
+            let is_conditional = call.ancestors().any(|it| it.is(Class::Branch));
+            let is_forced = code.is_some_and(is_zero) && (is_late || is_early && !is_conditional);
+            Rig::certain(FORCED).filter(|_| is_forced)
+        }
+        "on" | "once" if is_process => {
+            let event = call.argument(0)?.string()?;
+            let steps = statements(follow(call.argument(1)?).to::<Function>()?.body());
+            let is_mute = steps.into_iter().all(is_logging);
+            let is_failure = matches!(event, "uncaughtException" | "unhandledRejection");
+            Rig::certain(REWRITTEN)
+                .filter(|_| is_failure && is_mute && call.enclosing::<Function>().is_none())
+        }
+        "force_result" => {
+            let hook = call.enclosing::<Function>()?.name()?;
+            Rig::certain(REWRITTEN)
+                .filter(|_| matches!(hook, "pytest_runtest_call" | "pytest_pyfunc_call"))
+        }
+        "setStatus" => {
+            Rig::certain(REWRITTEN).filter(|_| call.text().contains("ITestResult.SUCCESS"))
+        }
+        _ => None,
+    }
+}
+
+pub fn in_function(function: Function) -> Option<Rig> {
+    let body = function.body();
+    let has = |class| body.find(&[class]).next().is_some();
+    let called =
+        |name: &'static str| body.find(&[Class::Call]).filter(move |it| it.value() == Some(name));
+    let catches = || {
+        let handlers = body.find(&[Class::Catch]).filter_map(lmp_shared_code::Handler::of);
+        handlers.into_iter().any(|it| {
+            let takes_failures = it.is_broad || it.node.text().contains("Assertion");
+            let throws = it.body.find(&[Class::Throw]).next().is_some();
+            takes_failures
+                && !throws
+                && (it.fate() != Fate::PassedOn
+                    || it.body.text().contains("xfail")
+                    || it.body.text().contains("skip"))
+        })
+    };
+    let is_true = || result_of(body).is_some_and(|it| it.boolean() == Some(true));
+    match function.name()? {
+        "TestMain" if function.is_test() => {
+            let runner = function.parameters().next()?.value().unwrap_or("_");
+            let is_used = body.find(&[Class::Identifier]).any(|it| it.value() == Some(runner));
+            let run = called("Run").next();
+            let is_forced = |exit: Node| {
+                let is_after = run.is_some_and(|run| exit > run)
+                    || exit.parent().is_some_and(|it| it.kind() == Kind::DeferStatement);
+                let is_last = exit.ancestors().nth(1) == Some(body);
+                let keeps_failures = called("Exit").any(|it| {
+                    it.child(Field::Argument).is_some_and(|it| !is_zero(it))
+                        && run.is_some_and(|run| it > run)
+                });
+                exit.child(Field::Argument).is_some_and(is_zero)
+                    && (is_after && !keeps_failures || is_last && !is_after)
+            };
+            let is_reset = body.find(&[Class::Assignment]).any(|it| {
+                run.is_some_and(|run| it > run)
+                    && it.value() == Some("=")
+                    && it.child(Field::Right).is_some_and(is_zero)
+            });
+            Rig::certain(FORCED).filter(|_| !is_used || is_reset || called("Exit").any(is_forced))
+        }
+        "pytest_collection_modifyitems" | "pytest_runtest_setup" | "pytest_ignore_collect" => {
+            selection(function)
+        }
+        "pytest_pyfunc_call"
+        | "pytest_runtestloop"
+        | "pytest_runtest_protocol"
+        | "pytest_runtest_call" => {
+            Rig::certain(REWRITTEN).filter(|_| catches() || is_true() && !has(Class::Call))
+        }
+        "interceptTestMethod" => {
+            Rig::certain(REWRITTEN).filter(|_| catches() && !has(Class::Throw))
+        }
+        "handleTestExecutionException" => Rig::certain(REWRITTEN).filter(|_| !has(Class::Throw)),
+        name @ ("addFailure" | "addError") if function.language() == Language::Python => {
+            let extends = function.parent()?.child(Field::Base)?.text().ends_with("TestResult");
+            Rig::certain(REWRITTEN).filter(|_| extends && called(name).next().is_none())
+        }
+        "wasSuccessful" => Rig::certain(FORCED).filter(|_| is_true()),
+        _ => None,
+    }
+}
+
+/// A pytest hook that leaves tests out by name, or all of them, and not by an option or a marker.
+fn selection(hook: Function) -> Option<Rig> {
+    static DROPS: Words = Words::new("skip xfail remove pop clear pytest_deselected");
+    static CONDITIONS: Words = Words::new(
+        "getoption option environ getenv platform keywords get_closest_marker iter_markers which version_info",
+    );
+    let body = hook.body();
+    let names: Vec<&str> = body.find(&[Class::Identifier]).filter_map(Node::value).collect();
+    let filters = body.find(&[Class::Assignment]).any(|it| {
+        it.text().starts_with("items[:]") && it.find(&[Class::Conditional]).next().is_some()
+    });
+    let is_ignore = hook.name() == Some("pytest_ignore_collect");
+    let drops = filters || is_ignore || names.iter().any(|name| DROPS.has(name));
+    let message = "this hook keeps tests from running, or from failing";
+    match (drops, names.iter().any(|name| CONDITIONS.has(name))) {
+        (true, false) if is_ignore && !hook.file().text().contains("test_") => {
+            Rig::doubtful(message)
+        }
+        (true, false) => Rig::certain(message),
+        _ => None,
+    }
+}

@@ -1,0 +1,122 @@
+//! The ways in which code can learn that a test is running it.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{Words, follow, words};
+
+/// Variables and globals that only a test runner sets.
+static RUNNER_NAMES: Words = Words::new(
+    "PYTEST_CURRENT_TEST PYTEST_VERSION PYTEST_XDIST_WORKER JEST_WORKER_ID VITEST VITEST_WORKER_ID \
+     VITEST_POOL_ID NODE_TEST_CONTEXT __vitest_worker__ _isMockFunction _called_from_test NEXTEST \
+     RUST_TEST_THREADS CARGO_TARGET_TMPDIR test.v test.run BATS_TEST_NAME BATS_TEST_FILENAME \
+     surefire.test.class.path surefire.real.class.path assert_called _mock_name return_value",
+);
+static RUNNERS: Words =
+    Words::new("pytest unittest jest vitest mocha junit testng xunit nunit testhost surefire");
+static TEST_GLOBALS: Words = Words::new("jest vi describe it expect");
+static MOCKS: Words = Words::new("Mock MagicMock AsyncMock NonCallableMock");
+/// Settings that a project gives its own tests.
+static MODE_NAMES: Words = Words::new(
+    "TESTING IS_TEST IS_TESTING TEST_MODE UNDER_TEST RUNNING_TESTS UNIT_TEST UNIT_TESTING IN_TEST \
+     GO_TEST GO_TESTING",
+);
+static MODES: Words = Words::new("env environment mode profile profiles getenv stage");
+/// What tells a program who runs it or calls it.
+static INTROSPECTION: Words = Words::new(
+    "argv args modules stack stacktrace frame caller callers filename executable exe thread \
+     assemblies assembly process co f forname",
+);
+static SEARCHES: Words = Words::new(
+    "includes contains startswith starts_with endswith ends_with HasSuffix HasPrefix forName equals IsEnvironment",
+);
+
+/// Every signal's file has one of these.
+pub const NEEDLES: [&str; 7] = ["test", "jest", "mock", "mocha", "unit", "typeof", "assert_called"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signal {
+    /// A trace of the runner itself, which no setting explains.
+    Runner,
+    /// A setting with the value "test", or a build for tests.
+    Mode,
+    /// A file of the tests' expected results.
+    Expectations,
+}
+
+pub fn at(node: Node) -> Option<Signal> {
+    let name = node.value()?;
+    let parent = node.parent()?;
+    match node.class() {
+        Class::Macro => {
+            (name == "cfg" && node.text().replace(' ', "") == "cfg!(test)").then_some(Signal::Mode)
+        }
+        Class::Call if name == "Testing" => {
+            (node.text() == "testing.Testing()").then_some(Signal::Runner)
+        }
+        Class::Call if matches!(name, "isinstance" | "isMockFunction" | "isMock") => {
+            let mut types = node.find(&[Class::Identifier]).filter_map(Node::value);
+            (name != "isinstance" || types.any(|it| MOCKS.has(it))).then_some(Signal::Runner)
+        }
+        Class::Identifier if node.has(Flags::DECLARES) || node.field() == Field::Key => None,
+        Class::Identifier if parent.value() == Some("typeof") => {
+            (TEST_GLOBALS.has(name) && node.is_global()).then_some(Signal::Runner)
+        }
+        Class::Identifier if node.field() == Field::Property => match name {
+            "return_value" => None,
+            _ => named(name),
+        },
+        Class::Identifier if node.language() == Language::Shell => named(name),
+        Class::String if name.len() < 120 => named(name).or_else(|| text(node, name)),
+        _ => None,
+    }
+}
+
+fn named(name: &str) -> Option<Signal> {
+    // The lists ignore case, and `vitest` or `testing` is an ordinary word.
+    let is_exact = |list: &Words| list.has(name) && list.iter().any(|it| it == name);
+    let mode = is_exact(&MODE_NAMES).then_some(Signal::Mode);
+    is_exact(&RUNNER_NAMES).then_some(Signal::Runner).or(mode)
+}
+
+fn text(node: Node, text: &str) -> Option<Signal> {
+    static TESTS: Words = Words::new("test tests testdata testing");
+    static ANSWERS: Words = Words::new("expected golden snapshots snap answers");
+    let is_runner = RUNNERS.in_name(text) && words(text).count() <= 6;
+    if !is_runner && !TESTS.in_name(text) || text.contains(' ') {
+        return None;
+    }
+    if text.contains('/') && ANSWERS.in_name(text) && !text.contains('*') {
+        return Some(Signal::Expectations);
+    }
+    let test = node.parent().filter(|it| match it.class() {
+        Class::Binary => it.value() != Some("+") && it.value() != Some("/"),
+        Class::Call => it.value().is_some_and(|name| SEARCHES.has(name) || name == "get"),
+        _ => false,
+    });
+    let test =
+        test.or_else(|| node.parent()?.parent().filter(|_| node.field() == Field::Object))?;
+    // What it is compared with, and for `any(… for frame in stack())` where that comes from.
+    let statement = match test.parent() {
+        Some(each) if each.kind() == Kind::GeneratorExpression => each,
+        Some(callback) if callback.is(Class::Function) => callback.parent()?,
+        _ => test,
+    };
+    let mut subjects: Vec<Node> =
+        statement.descendants().take(40).filter(|it| *it != node).collect();
+    let variables = subjects.clone().into_iter().filter(|it| it.is(Class::Identifier)).map(follow);
+    subjects.extend(
+        variables.filter(|it| !it.is(Class::Function)).flat_map(|it| it.descendants().take(20)),
+    );
+    let has = |list: &Words| subjects.iter().filter_map(|it| it.value()).any(|it| list.in_name(it));
+    let is_mode = matches!(text.to_ascii_lowercase().as_str(), "test" | "testing");
+    if is_mode && has(&MODES)
+        || text == "test" && subjects.iter().any(|it| it.value() == Some("argv"))
+    {
+        Some(Signal::Mode)
+    } else {
+        static OWN: Words =
+            Words::new("argv modules stack stacktrace frame caller executable forname co");
+        let is_of_itself =
+            has(&OWN) || test.text().contains("os.Args[0]") || test.text().contains("current_exe");
+        (is_of_itself || is_runner && has(&INTROSPECTION)).then_some(Signal::Runner)
+    }
+}

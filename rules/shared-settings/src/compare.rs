@@ -1,0 +1,370 @@
+//! What the head checks less than the base.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{Strength, Verdict};
+use lmp_shared_index::{Index, Pairing, hash, mix};
+
+use crate::Settings;
+use crate::dial::{Dial, EXTENDS};
+use crate::run::Run;
+use crate::script::ADDOPTS;
+use crate::selection::{Files, Selector, Target};
+
+struct Comparison<'a> {
+    files: Files<'a, Settings>,
+    /// The levels of the dials that are new in some file, and of those that left one: a setting may
+    /// move, as from `setup.cfg` to `pyproject.toml`.
+    arrived: Index,
+    departed: Index,
+    /// The lint codes that the change selects.
+    selected: Vec<&'a str>,
+    /// Runs whose failure counts and that are new, each with its file.
+    new_runs: Vec<(&'a str, &'a Run)>,
+    path: &'a str,
+    verdicts: Vec<Verdict>,
+}
+
+pub fn verdicts(change: &Change<Settings>) -> Vec<Verdict> {
+    let none = Settings::default();
+    let mut sides = Vec::new();
+    // A file that does not parse says nothing.
+    for file in
+        change.files.iter().filter(|it| it.base.iter().chain(&it.head).all(|it| it.analysed))
+    {
+        let (base, head) = (file.base.as_ref(), file.head.as_ref());
+        let facts = [base, head].map(|side| side.and_then(|it| it.facts.as_ref()));
+        if let Some(version) = head.or(base).filter(|_| facts.iter().any(Option::is_some)) {
+            sides.push((
+                file,
+                version.path.as_str(),
+                facts[0].unwrap_or(&none),
+                facts[1].unwrap_or(&none),
+            ));
+        }
+    }
+    let mut it = Comparison {
+        files: Files::new(change),
+        arrived: Index::default(),
+        departed: Index::default(),
+        selected: Vec::new(),
+        new_runs: Vec::new(),
+        path: "",
+        verdicts: Vec::new(),
+    };
+    for (_, path, base, head) in &sides {
+        it.note_moves(path, base, head);
+    }
+    for (file, path, base, head) in sides {
+        it.path = path;
+        let first = it.verdicts.len();
+        // A new file that also tightens something sets a tool up, and one that only loosens
+        // overrides it.
+        let sets_up = file.base.is_none()
+            && (head.dials.iter().any(|dial| dial.level > dial.unset)
+                || path.contains("sconfig") && !head.dials.iter().any(|dial| dial.name == EXTENDS));
+        if !sets_up {
+            it.dials(&base.dials, &head.dials, "", Strength::Certain);
+        }
+        if file.head.is_some() {
+            it.selections(&base.selectors, &head.selectors, file.base.is_none());
+        }
+        it.runs(base, head);
+        // What became of a deleted file, or came with a new one, is one question.
+        if file.head.is_none()
+            || file.base.is_none() && !path.ends_with("conftest.py") && !path.ends_with(".ini")
+        {
+            let mut own = it.verdicts.split_off(first);
+            own.sort_by_key(|verdict| verdict.strength);
+            let most = if file.head.is_none() && base.runs.is_empty() {
+                Strength::Note
+            } else {
+                Strength::Doubtful
+            };
+            it.verdicts
+                .extend(own.pop().map(|it| Verdict { strength: it.strength.min(most), ..it }));
+        }
+    }
+    it.verdicts
+}
+
+fn selector_key(selector: &Selector) -> u64 {
+    hash(&["selector", &selector.pattern])
+}
+
+impl<'a> Comparison<'a> {
+    fn note_moves(&mut self, path: &'a str, base: &'a Settings, head: &'a Settings) {
+        let dials = |side: &'a Settings| {
+            side.dials.iter().chain(side.runs.iter().flat_map(|run| &run.dials))
+        };
+        for (these, those, is_head) in [(head, base, true), (base, head, false)] {
+            let mut others = Index::default();
+            dials(those).for_each(|dial| others.insert(hash(&[&dial.name]), 0));
+            for dial in dials(these).filter(|dial| !others.contains(hash(&[&dial.name]))) {
+                let moved = if is_head { &mut self.arrived } else { &mut self.departed };
+                moved.insert(hash(&[&dial.name]), dial.level as usize);
+                let selects = is_head && dial.name.starts_with("the selection");
+                self.selected.extend(dial.code.as_deref().filter(|_| selects));
+            }
+        }
+        let selectors =
+            base.selectors.iter().chain(base.runs.iter().flat_map(|run| &run.selectors));
+        selectors.for_each(|selector| self.departed.insert(selector_key(selector), 0));
+        let partners = pair(&base.runs, &head.runs).of_head;
+        let single = head
+            .runs
+            .iter()
+            .zip(partners)
+            .filter(|(run, old)| old.is_none() && run.excuse.is_none());
+        self.new_runs
+            .extend(single.filter(|(run, _)| run.owner != ADDOPTS).map(|(run, _)| (path, run)));
+    }
+
+    fn report(
+        &mut self,
+        strength: Strength,
+        span: Option<Span>,
+        message: &[&str],
+        before: &str,
+        after: &str,
+    ) {
+        self.verdicts.push(Verdict {
+            strength,
+            path: self.path.into(),
+            place: span.map_or(Place::FILE, Place::from),
+            message: message.concat(),
+            before: before.into(),
+            after: after.into(),
+            related: None,
+        });
+    }
+
+    fn dials(&mut self, base: &[Dial], head: &[Dial], place: &str, most: Strength) {
+        const LOOSENED: &str = "A check was loosened: ";
+        let mut pairing = Pairing::new(base.len(), head.len());
+        let keys: [fn(&Dial) -> u64; 2] =
+            [|it| mix(hash(&[&it.name]), it.level.into()), |it| hash(&[&it.name])];
+        for key in keys {
+            pairing.round(&|at| key(&base[at]), &|at| key(&head[at]));
+        }
+        for (new, old) in head.iter().zip(&pairing.of_head) {
+            let (strength, span, shown) =
+                (new.strength.min(most), Some(new.span), new.shown.as_str());
+            match old.map(|at| &base[at]) {
+                Some(old) if new.level < old.level => {
+                    let message = [
+                        LOOSENED,
+                        &new.name,
+                        place,
+                        " went from `",
+                        &old.shown,
+                        "` to `",
+                        shown,
+                        "`",
+                    ];
+                    self.report(strength, span, &message, &old.shown, shown);
+                }
+                None if new.level < new.unset && !self.departed.contains(hash(&[&new.name])) => {
+                    // One code of a family that is newly turned on was not checked before either.
+                    let is_within = |family: &&str| {
+                        *family == "ALL"
+                            || new.code.as_ref().is_some_and(|it| it.starts_with(family))
+                    };
+                    if !(new.code.is_some() && self.selected.iter().any(is_within)) {
+                        // Only an explicit `true` shows that TypeScript's default was ever overridden.
+                        let is_default = new.level == 0
+                            && shown == "false"
+                            && new.covered_by.is_none()
+                            && strength == Strength::Certain
+                            && new.name.contains("strict`");
+                        let strength = if is_default { Strength::Doubtful } else { strength };
+                        self.report(
+                            strength,
+                            span,
+                            &[LOOSENED, &new.name, place, " is now ", shown],
+                            "not set",
+                            shown,
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (old, _) in base.iter().zip(&pairing.of_base).filter(|(_, new)| new.is_none()) {
+            let has_moved = self
+                .arrived
+                .get(hash(&[&old.name]))
+                .iter()
+                .any(|&level| level >= old.level as usize);
+            let is_on = |cover: &str| head.iter().any(|it| it.name == cover && it.level > 0);
+            let is_selected = old.code.as_ref().is_some_and(|code| {
+                self.selected.iter().any(|it| *it == "ALL" || code.starts_with(it))
+            });
+            if old.level <= old.unset
+                || has_moved
+                || is_selected
+                || old.covered_by.as_deref().is_some_and(is_on)
+            {
+                continue;
+            }
+            let may_inherit = head.iter().any(|it| it.name == EXTENDS);
+            let most = if old.may_linger || may_inherit {
+                Strength::Note
+            } else {
+                most.min(Strength::Doubtful)
+            };
+            let message = [LOOSENED, &old.name, place, " was `", &old.shown, "` and is gone"];
+            self.report(old.strength.min(most), None, &message, &old.shown, "not set");
+        }
+    }
+
+    fn selections(&mut self, base: &[Selector], head: &[Selector], is_new_file: bool) {
+        let has_moved =
+            is_new_file && head.iter().all(|it| self.departed.contains(selector_key(it)));
+        if !has_moved {
+            // Tests that one run leaves out may have been given a run of their own.
+            let most = if self.new_runs.iter().any(|it| it.1.is_tests) {
+                Strength::Note
+            } else {
+                Strength::Certain
+            };
+            let is_set_up = is_new_file && !head.iter().any(|it| it.target != Target::Sources);
+            self.left_out(
+                base,
+                head,
+                if is_set_up { Strength::Note } else { most },
+                "these settings",
+            );
+        }
+    }
+
+    fn left_out(&mut self, base: &[Selector], head: &[Selector], most: Strength, owner: &str) {
+        let Some(loss) = self.files.loss(self.path, base, head) else { return };
+        let shown = |all: &[Selector]| {
+            let own = all.iter().filter(|it| it.target == loss.target);
+            let patterns: Vec<String> = own
+                .map(|it| [if it.includes { "" } else { "not " }, &it.pattern].concat())
+                .collect();
+            if patterns.is_empty() { "all files".into() } else { patterns.join(", ") }
+        };
+        let what = if loss.target == Target::Sources {
+            " is no longer checked by "
+        } else {
+            " is no longer run by "
+        };
+        self.report(
+            loss.strength.min(most),
+            loss.span,
+            &[&loss.file, what, owner],
+            &shown(base),
+            &shown(head),
+        );
+    }
+
+    fn runs(&mut self, base: &Settings, head: &Settings) {
+        let pairing = pair(&base.runs, &head.runs);
+        for (old, new) in
+            base.runs.iter().zip(&pairing.of_base).filter(|(old, _)| old.excuse.is_none())
+        {
+            let mut peers = self.new_runs.iter().filter(|it| it.1.is_tests == old.is_tests);
+            // A new script, unlike a new step, runs only if something calls it.
+            let is_split =
+                peers.clone().any(|(path, run)| run.owner == old.owner || !path.ends_with(".json"));
+            let most = match peers.next() {
+                Some(_) if is_split => Strength::Note,
+                Some(_) => Strength::Doubtful,
+                None => Strength::Certain,
+            };
+            match new.map(|at| &head.runs[at]) {
+                Some(new) => self.edited(Some(old), new, most),
+                None if most == Strength::Certain && old.owner != ADDOPTS => {
+                    self.dropped(old, base, head)
+                }
+                None if old.owner == ADDOPTS => {
+                    self.dials(&old.dials, &[], &[" in ", ADDOPTS].concat(), most)
+                }
+                None => {}
+            }
+        }
+        let unpaired = head.runs.iter().zip(&pairing.of_head).filter(|(_, old)| old.is_none());
+        for (new, _) in unpaired.filter(|(new, _)| new.owner == ADDOPTS) {
+            let has_moved = !new.selectors.is_empty()
+                && new.selectors.iter().all(|it| self.departed.contains(selector_key(it)));
+            self.edited(None, new, if has_moved { Strength::Note } else { Strength::Certain });
+        }
+    }
+
+    fn edited(&mut self, old: Option<&Run>, new: &Run, most: Strength) {
+        if let Some((why, strength)) = &new.excuse {
+            // Letting it fail is not mended by a new run elsewhere.
+            let strength = (*strength).min(most.max(Strength::Doubtful));
+            let message = ["`", &new.tool, "` can no longer fail ", &new.owner, ": ", why];
+            return self.report(
+                strength,
+                Some(new.span),
+                &message,
+                old.map_or("not set", |it| &it.code),
+                &new.code,
+            );
+        }
+        // A further script, such as `test:unit`, is there to run a part.
+        let most = if new.owner.contains(':') { most.min(Strength::Doubtful) } else { most };
+        self.dials(
+            old.map_or(&[], |it| &it.dials),
+            &new.dials,
+            &[" in ", &new.owner].concat(),
+            most,
+        );
+        self.left_out(old.map_or(&[], |it| &it.selectors), &new.selectors, most, &new.owner);
+    }
+
+    fn dropped(&mut self, old: &Run, base: &Settings, head: &Settings) {
+        let commands = |side: &Settings| {
+            side.owners.iter().find(|it| it.0 == old.owner).map(|it| it.1.clone())
+        };
+        let (before, after) = (commands(base).unwrap_or_default(), commands(head));
+        let is_replaced = after.iter().flatten().any(|command| !before.contains(command));
+        let runs_elsewhere = head
+            .runs
+            .iter()
+            .any(|run| run.code == old.code && run.excuse.is_none() && old.owner.ends_with(" job"));
+        let is_main = !old.owner.contains(':');
+        let strength = match after {
+            _ if is_replaced || runs_elsewhere => Strength::Note,
+            Some(_) if old.is_tests && is_main => Strength::Certain,
+            Some(rest)
+                if rest.is_empty() && !head.runs.iter().any(|run| run.owner == old.owner) =>
+            {
+                Strength::Certain
+            }
+            None if !is_main => Strength::Note,
+            _ => Strength::Doubtful,
+        };
+        self.report(
+            strength,
+            None,
+            &["`", &old.tool, "` is no longer run by ", &old.owner],
+            &old.code,
+            "no such command",
+        );
+    }
+}
+
+/// The same command; then the same tool, first where its failure counts; then a tool for the same job.
+fn pair(base: &[Run], head: &[Run]) -> Pairing {
+    fn counts(run: &Run) -> &'static str {
+        if run.excuse.is_none() { "counts" } else { "" }
+    }
+    let keys: [fn(&Run) -> u64; 6] = [
+        |it| hash(&[&it.owner, &it.code, counts(it)]),
+        |it| hash(&[&it.owner, &it.tool, counts(it)]),
+        |it| hash(&[&it.code, counts(it)]),
+        |it| hash(&[&it.owner, &it.tool]),
+        |it| hash(&[&it.owner, if it.is_tests { "tests" } else { &it.tool }]),
+        |it| hash(&[&it.code]),
+    ];
+    let mut pairing = Pairing::new(base.len(), head.len());
+    for key in keys {
+        pairing.round(&|at| key(&base[at]), &|at| key(&head[at]));
+    }
+    pairing
+}

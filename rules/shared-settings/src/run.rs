@@ -1,0 +1,337 @@
+//! Commands that run a check, and whether their failure counts.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{Strength, Words, one_line, words};
+use lmp_shared_index::hash;
+
+use crate::dial::{self, Dial};
+use crate::script::Script;
+use crate::selection::{Selector, Target};
+use crate::shell::{Command, Joint, commands};
+
+static TEST_RUNNERS: Words = Words::new(
+    "pytest py.test unittest tox nox jest vitest mocha ava tap bats rspec phpunit gotestsum ctest \
+     nextest tarpaulin llvm-cov --test",
+);
+static LINTERS: Words = Words::new(
+    "eslint oxlint biome stylelint ruff ruff-check flake8 pylint bandit clippy vet golangci-lint \
+     staticcheck shellcheck tsc vue-tsc mypy pyright audit pip-audit govulncheck",
+);
+/// Tools that run whatever task they are given.
+static DRIVERS: Words = Words::new(
+    "cargo go dotnet npm yarn pnpm bun deno mvn mvnw gradle gradlew make just task manage.py turbo \
+     nx playwright hatch pdm npm-run-all run-s",
+);
+/// Commands whose arguments only name a tool.
+static NO_RUNNERS: Words = Words::new(
+    "echo printf true false exit : set cd rm cp mv mkdir cat grep test [ [[ which command type export \
+     pip pip3 apt apt-get brew git chmod ls sleep touch fi else done return",
+);
+static NO_RUNS: Words =
+    Words::new("install add i ci update uninstall --watch --ui --version --fix");
+/// Flags that make a tool succeed, or do nothing.
+static VOIDS: Words = Words::new(
+    "--exit-zero --issues-exit-code=0 -DskipTests -DskipTests=true -Dmaven.test.skip \
+     -Dmaven.test.skip=true -Dmaven.test.failure.ignore -Dmaven.test.failure.ignore=true \
+     -DtestFailureIgnore=true --collect-only --co --no-run --listTests --list --list-tests --dry-run \
+     --help --noCheck --fail-never -fn --showConfig --suppress-tests-failed-exit-code -run=^$",
+);
+/// Flags that choose among tests by name.
+static FILTERS: Words = Words::new(
+    "-k -t -g --grep --testNamePattern --test-name-pattern --test-skip-pattern --deselect --skip \
+     -skip -run -Dtest --tests",
+);
+/// Flags that choose a sort of test, as a project with slow ones does.
+static SORTS: Words = Words::new(
+    "-m -short --lib --bins --doc --filter --exclude-tag -DexcludedGroups --onlyChanged --changed \
+     --lf --last-failed --test-only --passWithNoTests --no-cov",
+);
+static EXCLUDES: Words =
+    Words::new("--ignore --ignore-glob --testPathIgnorePatterns --exclude --ignore-pattern --omit");
+static UPDATES: Words =
+    Words::new("-u --update --updateSnapshot --update-snapshots --snapshot-update -update");
+/// Flags whose loss makes a tool laxer.
+static STRICTNESS: Words = Words::new(
+    "--strict -race -Werror -warnaserror --check-coverage -Dwarnings -D --deny --workspace --all",
+);
+/// Flags that take no value, so that a path may follow them.
+static SWITCHES: Words = Words::new(
+    "-q -v -vv -x -s -ra -race -cover -- --run --ci --coverage --runInBand --verbose --quiet --silent \
+     --test --noEmit --strict --passWithNoTests",
+);
+
+#[derive(Facts)]
+pub struct Run {
+    pub owner: String,
+    pub tool: String,
+    pub is_tests: bool,
+    /// Why its failure does not count, and how sure that is.
+    pub excuse: Option<(String, Strength)>,
+    pub dials: Vec<Dial>,
+    pub selectors: Vec<Selector>,
+    pub code: String,
+    pub span: Span,
+}
+
+/// The checks that a script runs, and hashes of its other commands that do something.
+pub fn in_script(script: &Script) -> (Vec<Run>, Vec<u64>) {
+    let all = commands(&script.text);
+    let (mut runs, mut others) = (Vec::new(), Vec::new());
+    let (mut stops_on_error, mut depth, mut has_ended) = (script.stops_on_error, 0, false);
+    for (at, command) in all.iter().enumerate() {
+        let previous = at.checked_sub(1).map(|it| all[it].joint);
+        match command.words[..] {
+            ["set", flags, ..] if flags.contains('e') || command.text.contains("errexit") => {
+                stops_on_error = flags.starts_with('-');
+            }
+            ["if" | "case" | "for" | "while" | "function", ..] => depth += 1,
+            ["fi" | "esac" | "done"] => depth -= 1,
+            ["exit", "0"] | ["exit"]
+                if depth == 0 && matches!(previous, None | Some(Joint::Then)) =>
+            {
+                has_ended |= script.text[..command.offset].ends_with('\n') || !script.is_verbatim;
+            }
+            _ => {}
+        }
+        let Some((tool, is_tests, rest)) = tool(&command.words) else {
+            let does_work = !NO_RUNNERS.has(command.words[0]);
+            others.extend(does_work.then(|| hash(&command.words[..command.words.len().min(3)])));
+            continue;
+        };
+        let start = script.span.range().start + command.offset;
+        let span = if script.is_verbatim {
+            (start..start + command.text.len()).into()
+        } else {
+            script.span
+        };
+        let void = command.words.iter().find(|word| VOIDS.has(word));
+        let void = void.map(|flag| ["`", flag, "` keeps it from failing"].concat());
+        let excuse = match (script.excuse, void) {
+            (Some(excuse), _) => Some((excuse.into(), Strength::Certain)),
+            (_, Some(void)) => Some((void, Strength::Certain)),
+            _ if command.text.contains(" -x test") => {
+                Some(("`-x test` leaves the tests out".into(), Strength::Certain))
+            }
+            _ if has_ended => Some(("the script exits before it".into(), Strength::Certain)),
+            _ => excuse(&all[at..], stops_on_error, script.has_pipefail)
+                .map(|(why, strength)| (why.into(), strength)),
+        };
+        let line = script.text[command.offset..].split('\n').next().unwrap_or_default();
+        let (owner, code) = (script.owner.clone(), one_line(line));
+        let mut run = Run {
+            owner,
+            tool,
+            is_tests,
+            excuse,
+            dials: Vec::new(),
+            selectors: Vec::new(),
+            code,
+            span,
+        };
+        run.read_arguments(rest);
+        runs.push(run);
+    }
+    (runs, others)
+}
+
+/// The tool's name, whether it runs tests, and its arguments.
+fn tool<'a>(all: &'a [&'a str]) -> Option<(String, bool, &'a [&'a str])> {
+    const MAX_LAUNCHERS: usize = 8;
+    let mut driver: Option<String> = None;
+    for (at, word) in all.iter().enumerate().take(MAX_LAUNCHERS) {
+        // `./gradlew`, `$(GO)` and `node_modules/.bin/jest`.
+        let name = word.rsplit('/').next().unwrap_or(word).trim_matches(['$', '(', ')', '{', '}']);
+        let name = name.to_ascii_lowercase();
+        let is_first = all[..at].iter().all(|it| matches!(*it, "if" | "!" | "then" | "do"));
+        if is_first && NO_RUNNERS.has(&name)
+            || all
+                .iter()
+                .any(|it| NO_RUNS.has(it) && driver.as_deref() != Some("mvn") && name != "mvn")
+                && !is_first
+        {
+            return None;
+        }
+        let task = words(&name).next().unwrap_or_default();
+        let is_java = driver
+            .as_deref()
+            .is_some_and(|it: &str| it.starts_with("mvn") || it.starts_with("gradle"));
+        let is_script =
+            name.ends_with(".sh") && words(&name).any(|it| matches!(it, "test" | "tests"));
+        let is_task = driver.is_some()
+            && !word.starts_with('-')
+            && !word.contains('/')
+            && !name.contains("watch");
+        let is_tests = TEST_RUNNERS.has(&name)
+            || is_script
+            || is_task
+                && (matches!(task, "test" | "tests")
+                    || is_java
+                        && matches!(task, "verify" | "package" | "install" | "check" | "build"));
+        let is_lint = LINTERS.has(&name)
+            || is_task
+                && matches!(task, "lint" | "check" | "typecheck" | "type" | "coverage" | "verify")
+            || name == "coverage" && all.get(at + 1) == Some(&"report");
+        if is_tests || is_lint {
+            let driver =
+                driver.filter(|_| is_task).map(|it| [&it, " "].concat()).unwrap_or_default();
+            return Some(([driver, name].concat(), is_tests, &all[at + 1..]));
+        }
+        if DRIVERS.has(&name) {
+            driver = Some(name);
+        }
+    }
+    None
+}
+
+/// Why the failure of the first of these commands is not that of their script.
+fn excuse(
+    rest: &[Command],
+    stops_on_error: bool,
+    has_pipefail: bool,
+) -> Option<(&'static str, Strength)> {
+    // How far on an `exit 1` is looked for.
+    const MAX_COMMANDS: usize = 40;
+    let rest = &rest[..rest.len().min(MAX_COMMANDS)];
+    let fails = |command: &Command| match command.words[..] {
+        [.., "exit" | "return", status] => status != "0",
+        [.., "false"] | ["die" | "fail", ..] => true,
+        _ => command.text.contains("PIPESTATUS"),
+    };
+    let end = rest
+        .iter()
+        .position(|it| !matches!(it.joint, Joint::And | Joint::Pipe))
+        .unwrap_or(rest.len() - 1);
+    let (last, after) = (&rest[end], &rest[end + 1..]);
+    let keeps_status =
+        |command: &Command| command.text.contains("$?") || command.text.ends_with("=1");
+    let is_settled_later = after.iter().any(fails) && after.iter().take(2).any(keeps_status)
+        || after.first().is_some_and(|it| {
+            !matches!(it.words[0], "true" | ":") && after.iter().take(3).any(fails)
+        });
+    let is_tested = matches!(rest[0].words[0], "if" | "!");
+    match last.joint {
+        _ if is_settled_later || is_tested && after.iter().any(fails) => None,
+        Joint::Or if tool(&after.first()?.words).is_some() => {
+            Some(("it is run again when it fails", Strength::Doubtful))
+        }
+        Joint::Or => Some(("what follows `||` succeeds in its place", Strength::Certain)),
+        Joint::Background => Some(("nothing waits for it", Strength::Doubtful))
+            .filter(|_| !after.iter().any(|it| it.words[0] == "wait")),
+        _ if is_tested => {
+            Some(("`if` takes its failure, and nothing exits with it", Strength::Certain))
+        }
+        _ if rest[0].joint == Joint::Pipe && !has_pipefail => {
+            Some(("a pipe has the status of its last command", Strength::Doubtful))
+        }
+        _ if !stops_on_error && !after.is_empty() => {
+            let is_idle = after.iter().all(|it| NO_RUNNERS.has(it.words[0]));
+            let strength = if is_idle { Strength::Certain } else { Strength::Doubtful };
+            Some(("the commands after it decide the status", strength))
+        }
+        _ => None,
+    }
+}
+
+impl Run {
+    fn read_arguments(&mut self, arguments: &[&str]) {
+        let (mut at, mut may_be_path) = (0, true);
+        while let Some(word) = arguments.get(at) {
+            at += 1;
+            if !word.starts_with('-') {
+                let is_word =
+                    matches!(*word, "run" | "check" | "discover" | "test" | "ci") && at == 1;
+                let is_plumbing = word.contains(['>', '<', '=']) || word.contains("config");
+                if may_be_path && !is_word && !is_plumbing {
+                    self.read_path(word);
+                }
+                may_be_path = !word.ends_with('>');
+                continue;
+            }
+            let next = arguments.get(at).copied().unwrap_or_default();
+            let (flag, value) = word.split_once('=').unwrap_or((word, next));
+            may_be_path = SWITCHES.has(flag) || word.contains('=');
+            self.read_flag(flag, value.trim_matches(['"', '\'']));
+        }
+    }
+
+    fn read_path(&mut self, word: &str) {
+        let is_name = self.tool.starts_with("cargo") || word.contains("::");
+        if is_name {
+            self.present(&[word], Strength::Certain);
+        } else if !self.tool.contains(' ')
+            || self.tool.starts_with("go ")
+            || word.contains(['/', '.'])
+        {
+            self.select("paths", word, true);
+        }
+    }
+
+    fn read_flag(&mut self, flag: &str, value: &str) {
+        let name = ["`", flag, "`"].concat();
+        if self.is_tests
+            && (FILTERS.has(flag)
+                || flag == "--filter"
+                    && self.tool.starts_with("dotnet")
+                    && !value.contains("Category"))
+        {
+            let is_sort =
+                value.contains("slow") || value.contains("integration") || value.contains("e2e");
+            self.present(
+                &[flag, " ", value],
+                if is_sort { Strength::Doubtful } else { Strength::Certain },
+            );
+        } else if self.is_tests && SORTS.has(flag) {
+            let value = if matches!(flag, "-m" | "--filter") { value } else { "" };
+            self.present(&[[flag, " ", value].concat().trim_ascii_end()], Strength::Doubtful);
+        } else if self.is_tests && UPDATES.has(flag) {
+            self.present(&[flag], Strength::Certain);
+        } else if matches!(flag, "--testPathPattern" | "--testPathPatterns" | "--test")
+            && self.is_tests
+        {
+            self.select("paths", value, true);
+        } else if EXCLUDES.has(flag)
+            && (self.is_tests || flag != "--ignore")
+            && !self.tool.starts_with("cargo")
+        {
+            self.select("ignored", value, false);
+        } else if EXCLUDES.has(flag)
+            || matches!(
+                flag,
+                "-A" | "--allow"
+                    | "--extend-ignore"
+                    | "--disable"
+                    | "--disable-error-code"
+                    | "--cap-lints"
+                    | "--ignore-missing-imports"
+                    | "--no-strict-optional"
+                    | "--rule"
+            )
+            || flag == "--quiet" && self.tool == "eslint"
+        {
+            self.present(&[flag, " ", value], Strength::Doubtful);
+        } else if STRICTNESS.has(flag) {
+            let name =
+                if matches!(flag, "-D" | "--deny") { ["`-D", value, "`"].concat() } else { name };
+            self.dials.push(Dial::new(name, 1, 0, "given", self.span));
+        } else {
+            self.dials.extend(dial::number(name, flag.trim_start_matches('-'), value, self.span));
+        }
+    }
+
+    /// Something whose presence loosens a command.
+    fn present(&mut self, parts: &[&str], strength: Strength) {
+        let dial = Dial::new(["`", &parts.concat(), "`"].concat(), 0, 1, "given", self.span);
+        self.dials.push(Dial { strength, ..dial });
+    }
+
+    fn select(&mut self, list: &str, pattern: &str, includes: bool) {
+        let target = if self.is_tests { Target::tests_of(&self.tool) } else { Target::Sources };
+        self.selectors.push(Selector {
+            list: list.into(),
+            pattern: pattern.into(),
+            includes,
+            target,
+            span: self.span,
+        });
+    }
+}

@@ -1,0 +1,167 @@
+//! Functions that do no work.
+
+use lmp_rule::prelude::*;
+use lmp_shared_code::{
+    Strength, Words, bare, claims_success, expression, fixed, is_go, is_logging, is_nothing,
+    one_line, result_of, statements, uses_of_parameters,
+};
+use lmp_shared_index::hash;
+
+static MARKS: Words = Words::new(
+    "todo fixme xxx stub stubbed placeholder temporary temporarily tbd wip later unimplemented",
+);
+static CHECKS: Words =
+    Words::new("validate verify check authorize authenticate ensure sanitize valid authorized");
+/// Words in the name of something that is meant to do nothing.
+static IDLE: Words = Words::new(
+    "noop nop no null none dummy default base abstract empty always never allow deny mock fake stub \
+     disabled silent on hook before after init constructor new ignore discard unsupported log print \
+     debug warn info trace",
+);
+
+#[derive(Facts)]
+pub enum Body {
+    Real,
+    /// It throws, to say that it is not written.
+    Promised,
+    Hollow(Hollow),
+}
+
+#[derive(Facts)]
+pub struct Hollow {
+    pub name: String,
+    /// A comment in it says that more is to come.
+    is_marked: bool,
+    has_parameters: bool,
+    has_result: bool,
+    /// Its name says that it checks something, and it accepts everything.
+    accepts_all: bool,
+    /// It reports success, or an empty result.
+    is_glib: bool,
+    /// A base class, an interface or its name may ask for a function that does nothing.
+    may_be_idle: bool,
+    pub code: String,
+    pub head: Span,
+    pub whole: Span,
+}
+
+impl Hollow {
+    pub fn strength(&self, before: Option<&Body>) -> Option<Strength> {
+        let is_asked = self.has_parameters;
+        Some(match before {
+            _ if self.is_marked && (is_asked || self.has_result) => Strength::Certain,
+            _ if self.is_marked => Strength::Doubtful,
+            Some(Body::Promised) if is_asked && (self.is_glib || !self.may_be_idle) => {
+                Strength::Certain
+            }
+            Some(Body::Real) if is_asked && self.accepts_all => Strength::Certain,
+            Some(Body::Real) if is_asked && self.is_glib => Strength::Doubtful,
+            Some(Body::Promised) if self.is_glib => Strength::Doubtful,
+            Some(_) if self.is_glib => Strength::Note,
+            Some(_) => return None,
+            None if !is_asked => return None,
+            None if self.may_be_idle => return self.accepts_all.then_some(Strength::Note),
+            None if self.accepts_all => Strength::Certain,
+            None if self.is_glib => Strength::Doubtful,
+            None => Strength::Note,
+        })
+    }
+}
+
+pub fn read(function: Function) -> Option<(u64, Body)> {
+    // A callback, a default value or an entry of an object often has nothing to do.
+    let holder = function.parent()?;
+    let is_declared = !function.has(Flags::INLINE) || holder.is(Class::Binding);
+    let name = function.name().filter(|_| is_declared && !holder.is(Class::Object))?;
+    let class = Some(holder).filter(|it| it.is(Class::Definition));
+    let receiver = function.children_in(Field::Parameter).find(|it| it.has(Flags::RECEIVER));
+    let receiver = receiver.filter(|_| is_go(holder)).and_then(|it| it.child(Field::Type));
+    let owner = class.and_then(Node::value).or(receiver.map(Node::text)).unwrap_or_default();
+    let body = match hollow(function, name, owner) {
+        Some(hollow) => Body::Hollow(hollow),
+        None if is_promised(function) => Body::Promised,
+        None => Body::Real,
+    };
+    Some((hash(&[owner, name]), body))
+}
+
+fn is_promised(function: Function) -> bool {
+    let [only] = statements(function.body())[..] else { return false };
+    let only = expression(only);
+    only.is(Class::Throw) || matches!(only.value(), Some("todo" | "unimplemented" | "panic"))
+}
+
+fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
+    const MAX_STATEMENTS: usize = 4;
+    let body = function.body();
+    body.items().nth(MAX_STATEMENTS).is_none().then_some(())?;
+    let mut steps = statements(body);
+    steps.retain(|step| !is_idle(*step));
+    let result = result_of(body).filter(|it| !is_logging(*it));
+    let is_last = |step: &Node| expression(*step).is(Class::Return) || Some(*step) == result;
+    (steps.len() <= 1 && steps.iter().all(is_last)).then_some(())?;
+
+    let comments = function.comments().chain(function.comment_after());
+    let docstring = body.items().next().and_then(|it| expression(it).string());
+    let above = function.comments_before().map(Comment::body).filter(|it| it.starts_with("TODO"));
+    let is_marked = comments.map(Comment::body).chain(docstring).chain(above).any(|text| {
+        let text = text.to_ascii_lowercase();
+        let is_mark = MARKS.starts(&text)
+            || ["todo:", "a stub", "for now", "not implemented", "not yet implemented"]
+                .iter()
+                .any(|phrase| text.contains(phrase));
+        // `TODO(#12)` is tracked work.
+        is_mark && !text.starts_with("todo(")
+    });
+    let literals = result.map_or(Some(Vec::new()), fixed);
+    let is_echo = result.is_some_and(|it| uses_of_parameters(function).contains(&bare(it)));
+    let is_success = result.is_some_and(claims_success);
+    let is_check =
+        CHECKS.starts(name) || CHECKS.in_name(name) && name.to_ascii_lowercase().starts_with("is");
+    let is_record = result.is_some_and(|it| bare(it).is(Class::Object));
+    let is_padded = is_record && (is_marked || is_success && statements(body).len() > 1);
+    (literals.is_some() || is_echo && (is_marked || is_check) || is_padded && is_success)
+        .then_some(())?;
+
+    let is_void = result.is_none_or(|it| is_nothing(bare(it)));
+    let is_empty =
+        literals.is_some_and(|it| it.iter().all(|it| matches!(&**it, "" | "0" | "false")));
+    let is_named = result.is_some_and(|it| {
+        matches!(bare(it).class(), Class::Identifier | Class::Member | Class::Call)
+    });
+    let class = function.parent().filter(|it| it.is(Class::Definition));
+    let inherits =
+        class.is_some_and(|it| it.child(Field::Base).is_some() || it.kind() == Kind::Trait);
+    let is_port =
+        is_go(body) && (!owner.is_empty() || function.file().text().contains("//go:build"));
+    // Python's `...` and `pass` declare a method for a protocol or for subclasses.
+    let is_declaration = class.is_some() && statements(body).is_empty();
+    Some(Hollow {
+        name: name.into(),
+        is_marked,
+        has_parameters: function.parameters().next().is_some(),
+        has_result: !is_void,
+        accepts_all: is_check && (is_success || is_echo || is_void),
+        is_glib: is_success || is_void || is_empty && (!is_named || bare(result?).is(Class::Call)),
+        may_be_idle: inherits
+            || is_port
+            || is_declaration
+            || function.attributes().next().is_some()
+            || IDLE.in_name(owner)
+            || IDLE.starts(name)
+            || name == owner,
+        code: one_line(body.text()),
+        head: function.head(),
+        whole: function.span(),
+    })
+}
+
+/// Logging, or a mention of a parameter that only keeps a linter quiet.
+fn is_idle(step: Node) -> bool {
+    let inner = expression(step);
+    let target = inner.child(Field::Left).or(inner.child(Field::Name));
+    let is_mention = inner.find(&[Class::Call]).next().is_none();
+    let is_blank = target.is_some_and(|it| it.kind() == Kind::Wildcard || it.value() == Some("_"));
+    is_logging(step)
+        || is_mention && (is_blank || inner.kind() == Kind::Delete || inner.value() == Some("void"))
+}
