@@ -172,6 +172,8 @@ fn a_full_disk_is_exit_4_and_changes_nothing() {
     let finding = &fingerprints(&evidence, "new")[0];
     let (newer, key) = (signed(&project, "team", "1.1.0"), project.key("new"));
     let second = project.mind_package("second", "1.0.0", "");
+    let run = project.beside("run.json");
+    project.lmp(&["evidence", "export", "--out", &run]).exits(0);
     let start = contents(&project);
     let calls = [&RENAMES[..], &["fsync"]].concat();
     for command in [
@@ -192,7 +194,7 @@ fn a_full_disk_is_exit_4_and_changes_nothing() {
             assert!(is_past_the_policy || contents(&project) == start, "{said}");
         });
     }
-    let export = ["evidence", "export", "--out", "kept.json"];
+    let export = ["evidence", "export", &run, "--out", "kept.json"];
     at_each_step(&project, &export, &["fsync"], "error=ENOSPC", |run| drop(run.exits(4)));
 }
 
