@@ -380,3 +380,13 @@ fn an_upgrades_diff_shows_what_changes_for_the_project() {
         .says("in effect: required, under the policy and team");
     assert!(!upgrade.stdout.contains("removed rule density"), "{upgrade:?}");
 }
+
+#[test]
+fn explain_shows_a_rules_fixtures_as_examples() {
+    let project = Project::empty();
+    project.adopt();
+    let shown = project.lmp(&["explain", "security.eval"]).exits(0).stdout;
+    let (breaks, keeps) =
+        shown.split_once("**breaks**").unwrap().1.split_once("**keeps**").unwrap();
+    assert!(breaks.contains("eval(code);") && keeps.contains("run();"), "{shown}");
+}

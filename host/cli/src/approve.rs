@@ -107,17 +107,18 @@ pub fn run(args: Args) -> Result<Exit> {
         )));
     }
     let reason = args.reason.map_or_else(|| ask("Reason: "), Ok)?;
+    let validity = engine.validity(&request)?;
     let mut signed: Vec<(String, &Pending)> = Vec::new();
     for item in chosen {
         if !signed.iter().any(|(_, earlier)| earlier.subject == item.subject) {
-            let approval = Approval::sign(item.subject.clone(), &reason, &key)?;
+            let approval = Approval::sign(item.subject.clone(), validity.clone(), &reason, &key)?;
             signed.push((approval.save(&request.workspace)?, item));
         }
     }
     if args.json {
         let approvals: Vec<_> = signed
             .iter()
-            .map(|(file, item)| json!({ "file": file, "subject": item.subject }))
+            .map(|(file, item)| json!({ "file": file, "subject": item.subject, "lapsesAt": validity.lapses_at() }))
             .collect();
         output::json(&json!({ "approvals": approvals }))?;
     } else {
@@ -125,6 +126,9 @@ pub fn run(args: Args) -> Result<Exit> {
             output::text(format_args!("approved {}\n  in {file}", describe(item)))
         })?;
         output::text("Commit the approval with the change.")?;
+        if let Some(end) = validity.lapses_at() {
+            output::text(format_args!("It lapses unless it is merged before {end}."))?;
+        }
     }
     Ok(Exit::PASS)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use lmp_bundled as bundled;
 use lmp_mind::{Package, Refusal};
 use lmp_policy::{FOLDER, InstallOptions, Installed, PolicyFile};
-use lmp_trust::Role;
+use lmp_trust::{Digest, Role};
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<Exit> {
 #[serde(rename_all = "camelCase")]
 struct Adoption {
     path: String,
-    digest: String,
+    digest: Digest,
     created: bool,
     /// The Minds that this run added.
     added: Vec<Installed>,

@@ -80,6 +80,9 @@ impl Engine {
         observer: &dyn Observer,
     ) -> Result<Evidence, Error> {
         let mut evidence = record::blank(request);
+        // The record is dated with the very time that judged its approvals, for a replay to use.
+        let now = jiff::Timestamp::now();
+        let pins = &Pins { time: pins.time.or(Some(now)), ..*pins };
         match self.workers.install(|| self.steps(&mut evidence, request, pins, observer)) {
             Ok(()) => {}
             Err(Error::Refused(problem)) => {
@@ -90,7 +93,7 @@ impl Engine {
             Err(error) => return Err(error),
         }
         evidence.conclude();
-        evidence.stamp();
+        evidence.stamp(now);
         Ok(evidence)
     }
 

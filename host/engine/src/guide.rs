@@ -7,6 +7,7 @@ use lmp_evidence::{MindRecord, ProblemKind, Severity, Trail};
 use lmp_mind::{Options, Rule, VerifiedMind};
 use lmp_policy::Policy;
 use lmp_tree::Language;
+use lmp_trust::Digest;
 use serde::Serialize;
 
 use crate::authority::{self, Authority, builtin, trail, upgrade};
@@ -24,7 +25,7 @@ pub struct Guide {
 pub struct Instructions {
     pub minds: Vec<MindRecord>,
     /// Of `text`.
-    pub digest: String,
+    pub digest: Digest,
     /// Markdown.
     pub text: String,
 }
@@ -42,6 +43,8 @@ pub struct Explanation {
     pub options: Options,
     pub summary: String,
     pub remediation: Option<String>,
+    /// Code that breaks the rule and code that keeps it, in Markdown. Empty if it has no fixtures.
+    pub examples: String,
     #[serde(flatten)]
     pub trail: Trail,
 }
@@ -115,7 +118,7 @@ impl Guide {
         let text = parts.join("\n\n") + "\n";
         Instructions {
             minds: self.minds.iter().map(authority::record).collect(),
-            digest: lmp_trust::digest(text.as_bytes()),
+            digest: Digest::of(text.as_bytes()),
             text,
         }
     }
@@ -137,6 +140,7 @@ impl Guide {
                 options: setting.options,
                 summary: rule.summary.clone(),
                 remediation: rule.remediation.clone(),
+                examples: mind.examples(rule),
                 trail: trail(mind, rule),
             });
         }
@@ -151,6 +155,7 @@ impl Guide {
             options: Options::new(),
             summary: own.summary.to_owned(),
             remediation: own.remediation.map(str::to_owned),
+            examples: String::new(),
             trail: Trail { docs: own.summary.to_owned(), ..Trail::default() },
         })
     }
@@ -249,7 +254,11 @@ impl fmt::Display for Explanation {
             indented(f, &format!("Remediation: {remediation}"))?;
         }
         writeln!(f)?;
-        indented(f, docs)
+        indented(f, docs)?;
+        if !self.examples.is_empty() {
+            writeln!(f, "\nEXAMPLES: from the cases that the rule passes.")?;
+        }
+        indented(f, &self.examples)
     }
 }
 

@@ -114,7 +114,7 @@ impl Engine {
             Ok(History {
                 version: 1,
                 minds: authority.minds.iter().map(authority::record).collect(),
-                policy_digest: authority.policy.as_ref().map(Policy::digest),
+                policy_digest: authority.policy.as_ref().map(|policy| policy.digest().into()),
                 summary: totals(&commits),
                 rules: by_rule(&commits),
                 commits,

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use lmp_evidence::{Evidence, Finding};
-use lmp_policy::Subject;
+use lmp_policy::{Subject, Validity};
 use lmp_trust::Trust;
 use serde::Serialize;
 
 use crate::authority::Authority;
-use crate::select::{Pins, Sides};
+use crate::select::{Branch, Pins, Sides};
 use crate::{Engine, Error, Request};
 
 /// One thing that an approver could sign.
@@ -58,6 +58,12 @@ impl Pending {
 }
 
 impl Engine {
+    /// The project and the time to which an approval of this request's change is bound.
+    pub fn validity(&self, request: &Request) -> Result<Validity, Error> {
+        let branch = self.workers.install(|| Sides::select(request, &Pins::default()))?.branch;
+        Ok(branch.as_ref().map(Branch::validity).transpose()?.unwrap_or_default())
+    }
+
     /// The keys that count for this request before any edit of its own: those of the base's policy
     /// or, where there is no policy, the user's.
     pub fn trust(&self, request: &Request) -> Result<Trust, Error> {

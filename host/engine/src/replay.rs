@@ -86,6 +86,7 @@ impl Engine {
             return Ok(Replay { outcome: ReplayOutcome::Failed, ..replay });
         }
         let pins = Pins {
+            time: recorded.created_at.parse().ok(),
             revision: from.revision.as_deref(),
             recorded: from.base.is_none().then_some(&recorded.workspace),
             checks: (!from.run_checks).then_some(&recorded.checks),
@@ -172,6 +173,9 @@ fn believed(recorded: &Evidence, from: &ReplayRequest) -> Vec<String> {
         believed.extend(departures.map(|entry| {
             format!("the override of the {:?}: {}", entry.setting, entry.value).to_lowercase()
         }));
+    }
+    if !recorded.approvals.is_empty() {
+        believed.push(format!("that its approvals were judged at {}", recorded.created_at));
     }
     if !from.run_checks && !recorded.checks.is_empty() {
         believed.push("the outcomes of its commands (check them with --run-checks)".to_owned());

@@ -132,7 +132,7 @@ pub fn workspace_at(folder: &Path) -> Result<PathBuf, Error> {
 }
 
 pub fn path_hash(root: &Path) -> String {
-    lmp_trust::digest(root.as_os_str().as_encoded_bytes())
+    lmp_trust::Digest::of(root.as_os_str().as_encoded_bytes()).to_string()
 }
 
 pub fn relative(path: &Path, root: &Path) -> Result<String, Error> {

@@ -98,8 +98,7 @@ impl Store {
 impl Evidence {
     /// Dates and names a [concluded](Self::conclude) run. Its id is the time, a digest of its
     /// inputs and a random part, so that a folder's listing alone orders runs and shows repeats.
-    pub fn stamp(&mut self) {
-        let now = jiff::Timestamp::now();
+    pub fn stamp(&mut self, now: jiff::Timestamp) {
         let inputs = digest_of(&(
             &self.result_digest,
             &self.errors,

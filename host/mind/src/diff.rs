@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use lmp_trust::Digest;
 use serde::Serialize;
 use serde_json::json;
 
@@ -22,7 +23,7 @@ pub struct MindDiff {
 pub struct Release {
     pub name: String,
     pub version: semver::Version,
-    pub digest: String,
+    pub digest: Digest,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -66,7 +67,7 @@ pub struct Detail {
 impl Release {
     pub fn of(package: &Package) -> Self {
         let Manifest { name, version, .. } = package.manifest();
-        Self { name: name.clone(), version: version.clone(), digest: package.digest().to_owned() }
+        Self { name: name.clone(), version: version.clone(), digest: package.digest() }
     }
 }
 

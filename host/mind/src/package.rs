@@ -1,7 +1,7 @@
 //! A package's integrity: its files are the ones its manifest lists, and its signatures verify.
 
 use lmp_trust::dsse::{self, DsseError, Envelope};
-use lmp_trust::{PublicKey, SigningKey, sha256_hex};
+use lmp_trust::{Digest, PublicKey, SigningKey, sha256_hex};
 use serde_json::{Value, json};
 
 use crate::files::Files;
@@ -16,7 +16,7 @@ const PREDICATE_TYPE: &str = "urn:lmp:mind:v1";
 pub struct Package {
     files: Files,
     manifest: Manifest,
-    digest: String,
+    digest: Digest,
     envelope: Option<Envelope>,
     signers: Vec<PublicKey>,
 }
@@ -29,18 +29,17 @@ impl Package {
         let Some(manifest_bytes) = files.get(MANIFEST_FILE) else {
             return Err(Refusal::NotAPackage { has_source: files.get("mind.toml").is_some() });
         };
-        let sha256 = sha256_hex(manifest_bytes);
+        let digest = Digest::of(manifest_bytes);
         let (envelope, signers) = match files.get(SIGNATURE_FILE) {
             Some(bytes) => {
-                let (envelope, signers) = open_signature(bytes, manifest_bytes, &sha256)?;
+                let (envelope, signers) = open_signature(bytes, manifest_bytes, &digest.hex())?;
                 (Some(envelope), signers)
             }
             None => (None, Vec::new()),
         };
         let manifest = parse_manifest(manifest_bytes)?;
         check_files(&files, &manifest)?;
-        let package =
-            Self { files, manifest, digest: format!("sha256:{sha256}"), envelope, signers };
+        let package = Self { files, manifest, digest, envelope, signers };
         match package.manifest.guidance.iter().find(|section| package.text(section).is_none()) {
             Some(section) => {
                 Err(Refusal::Malformed(format!("{:?} is no text of {GUIDANCE_FILE}", section.id)))
@@ -53,9 +52,9 @@ impl Package {
         &self.manifest
     }
 
-    /// That of `mind.json`, as `sha256:HEX`.
-    pub fn digest(&self) -> &str {
-        &self.digest
+    /// That of `mind.json`.
+    pub fn digest(&self) -> Digest {
+        self.digest
     }
 
     pub fn files(&self) -> &Files {
@@ -76,7 +75,7 @@ impl Package {
 
     /// Signs beside the earlier signers.
     pub fn add_signature(&mut self, key: &SigningKey) {
-        let statement = statement(self.digest.trim_start_matches("sha256:"));
+        let statement = statement(&self.digest.hex());
         let envelope =
             self.envelope.get_or_insert_with(|| Envelope::unsigned(dsse::IN_TOTO, statement));
         envelope.add_signature(key);
@@ -87,7 +86,7 @@ impl Package {
     }
 
     /// Files that are part of the binary need no hashing: a test checks them instead.
-    pub(crate) fn embedded(files: Files, manifest: Manifest, digest: String) -> Self {
+    pub(crate) fn embedded(files: Files, manifest: Manifest, digest: Digest) -> Self {
         Self { files, manifest, digest, envelope: None, signers: Vec::new() }
     }
 

@@ -1,7 +1,7 @@
 //! Why a package is not accepted, and what a person can do about it.
 
-use lmp_trust::PublicKey;
 use lmp_trust::dsse::DsseError;
+use lmp_trust::{Digest, PublicKey};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +53,8 @@ pub enum Refusal {
     Malformed(String),
     Unsigned,
     NotPinned {
-        pinned: String,
-        found: String,
+        pinned: Digest,
+        found: Digest,
     },
     Untrusted {
         mind: String,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lmp_trust::{PublicKey, Role, Trust};
+use lmp_trust::{Digest, PublicKey, Role, Trust};
 use lmp_vocabulary::Language;
 
 use crate::cases;
@@ -14,7 +14,7 @@ use crate::refusal::{Refusal, SignatureStatus};
 
 /// Accepts an intact package that a trusted publisher of its name has signed and, given a `pin`,
 /// that has that digest.
-pub fn verify(files: Files, trust: &Trust, pin: Option<&str>) -> Result<VerifiedMind, Refusal> {
+pub fn verify(files: Files, trust: &Trust, pin: Option<Digest>) -> Result<VerifiedMind, Refusal> {
     Package::open(files)?.verify(trust, pin)
 }
 
@@ -25,12 +25,9 @@ pub fn accept_unsigned(files: Files) -> Result<VerifiedMind, Refusal> {
 
 impl Package {
     /// See [`verify`].
-    pub fn verify(self, trust: &Trust, pin: Option<&str>) -> Result<VerifiedMind, Refusal> {
+    pub fn verify(self, trust: &Trust, pin: Option<Digest>) -> Result<VerifiedMind, Refusal> {
         if let Some(pinned) = pin.filter(|pinned| *pinned != self.digest()) {
-            return Err(Refusal::NotPinned {
-                pinned: pinned.to_owned(),
-                found: self.digest().to_owned(),
-            });
+            return Err(Refusal::NotPinned { pinned, found: self.digest() });
         }
         let signer = self.trusted_signer(trust)?;
         Ok(VerifiedMind::new(self, SignatureStatus::Verified, Some(signer)))
@@ -78,14 +75,14 @@ impl VerifiedMind {
         &self.manifest().name
     }
 
-    /// That of `mind.json`, as `sha256:HEX`.
-    pub fn digest(&self) -> &str {
+    /// That of `mind.json`.
+    pub fn digest(&self) -> Digest {
         self.package.digest()
     }
 
-    /// That of `guidance.md`, as `sha256:HEX`.
-    pub fn instructions_digest(&self) -> String {
-        format!("sha256:{}", self.sha256(GUIDANCE_FILE))
+    /// That of `guidance.md`.
+    pub fn instructions_digest(&self) -> Digest {
+        Digest::of(self.file(GUIDANCE_FILE))
     }
 
     pub fn signature_status(&self) -> SignatureStatus {
@@ -142,7 +139,7 @@ impl VerifiedMind {
 
     /// A Mind that is part of the binary, which vouches for it. For `lmp-bundled` alone.
     pub fn embedded(files: Files, manifest: Manifest) -> Self {
-        let digest = lmp_trust::digest(files.get(MANIFEST_FILE).unwrap_or_default());
+        let digest = Digest::of(files.get(MANIFEST_FILE).unwrap_or_default());
         Self::new(Package::embedded(files, manifest, digest), SignatureStatus::Builtin, None)
     }
 

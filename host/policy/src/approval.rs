@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::editor::Turn;
 use crate::policy::{APPROVALS_FOLDER, FOLDER, PolicyError};
+use crate::validity::Validity;
 
 const PAYLOAD_TYPE: &str = "application/vnd.lmp.approval+json";
-const FORMAT: u32 = 1;
+/// 2 adds the validity, which an earlier `lmp` must not pass over.
+const FORMAT: u32 = 2;
 
 /// What is approved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -46,7 +48,7 @@ pub enum ApprovalError {
     Envelope(#[from] DsseError),
     #[error("it has no signature")]
     Unsigned,
-    #[error("it is in format {0}, and this lmp reads format {FORMAT}; upgrade lmp")]
+    #[error("it is in format {0}, and this lmp reads up to format {FORMAT}; upgrade lmp")]
     NewerFormat(u64),
     #[error("its payload is not an approval: {0}")]
     Malformed(#[from] serde_json::Error),
@@ -57,7 +59,12 @@ pub enum ApprovalError {
 }
 
 impl Approval {
-    pub fn sign(subject: Subject, reason: &str, key: &SigningKey) -> Result<Self, ApprovalError> {
+    pub fn sign(
+        subject: Subject,
+        validity: Validity,
+        reason: &str,
+        key: &SigningKey,
+    ) -> Result<Self, ApprovalError> {
         if reason.trim().is_empty() {
             return Err(ApprovalError::NoReason);
         }
@@ -66,6 +73,7 @@ impl Approval {
         let payload = Payload {
             format: FORMAT,
             subject,
+            validity: Some(validity),
             reason: reason.trim().to_owned(),
             created_at: format!("{:.0}", jiff::Timestamp::now()),
             nonce: hex::encode(nonce),
@@ -104,6 +112,11 @@ impl Approval {
 
     pub fn subject(&self) -> &Subject {
         &self.payload.subject
+    }
+
+    /// None in format 1, which counts wherever its approver does.
+    pub fn validity(&self) -> Option<&Validity> {
+        self.payload.validity.as_ref()
     }
 
     pub fn reason(&self) -> &str {
@@ -147,6 +160,8 @@ impl Approval {
 struct Payload {
     format: u32,
     subject: Subject,
+    #[serde(default)]
+    validity: Option<Validity>,
     reason: String,
     created_at: String,
     /// Makes a second approval of the same thing a new one, though the first is spent.
@@ -164,18 +179,21 @@ mod tests {
     #[test]
     fn its_identity_survives_respelling_but_not_approving_again() {
         let key = SigningKey::generate().unwrap();
-        let approval = Approval::sign(step(), "why", &key).unwrap();
+        let approval = Approval::sign(step(), Validity::default(), "why", &key).unwrap();
         let json: serde_json::Value = serde_json::from_slice(&approval.to_bytes()).unwrap();
         let respelled = Approval::parse(&serde_json::to_vec_pretty(&json).unwrap()).unwrap();
 
         assert_eq!((respelled.id(), respelled.subject()), (approval.id(), &step()));
-        assert_ne!(Approval::sign(step(), "why", &key).unwrap().id(), approval.id());
+        assert_ne!(
+            Approval::sign(step(), Validity::default(), "why", &key).unwrap().id(),
+            approval.id()
+        );
     }
 
     #[test]
     fn a_publisher_is_no_approver() {
         let key = SigningKey::generate().unwrap();
-        let approval = Approval::sign(step(), "why", &key).unwrap();
+        let approval = Approval::sign(step(), Validity::default(), "why", &key).unwrap();
         let mut trust = Trust::default();
         let mut entry = TrustedKey::publisher(key.public_key(), "*");
         trust.grant(entry.clone());
@@ -188,7 +206,9 @@ mod tests {
 
     #[test]
     fn it_needs_a_signature() {
-        let approval = Approval::sign(step(), "why", &SigningKey::generate().unwrap()).unwrap();
+        let approval =
+            Approval::sign(step(), Validity::default(), "why", &SigningKey::generate().unwrap())
+                .unwrap();
         let stripped = Envelope::unsigned(PAYLOAD_TYPE, approval.envelope.payload().to_vec());
         assert!(matches!(Approval::parse(&stripped.to_bytes()), Err(ApprovalError::Unsigned)));
     }

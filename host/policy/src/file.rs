@@ -166,9 +166,11 @@ impl PolicyFile {
             let table = upsert(document, "minds", NOTE_ON_MINDS, |table| {
                 text(table, "name") == Some(&mind.name)
             });
-            for (key, text) in
-                [("name", &mind.name), ("folder", &mind.folder), ("digest", &mind.digest)]
-            {
+            for (key, text) in [
+                ("name", &mind.name),
+                ("folder", &mind.folder),
+                ("digest", &mind.digest.to_string()),
+            ] {
                 set(table, key, text.into());
             }
         })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lmp_mind::{Files, MANIFEST_FILE, Manifest, Package, Refusal, Release, did_you_mean};
-use lmp_trust::{PublicKey, Role, SigningKey, TrustedKey, digest};
+use lmp_trust::{Digest, PublicKey, Role, SigningKey, TrustedKey};
 
 use crate::editor::Editor;
 use crate::effective::{InForce, effective_diff};
@@ -239,11 +239,13 @@ fn pin_for(file: &PolicyFile, package: &Package) -> PinnedMind {
         None if minds.iter().any(|mind| mind.folder == "mind") => format!("minds/{name}"),
         None => "mind".to_owned(),
     };
-    PinnedMind { name: name.clone(), folder, digest: package.digest().to_owned() }
+    PinnedMind { name: name.clone(), folder, digest: package.digest() }
 }
 
 /// The pin vouches for a manifest even when the files around it are damaged.
 fn pinned_manifest(files: &Files, pinned: &PinnedMind) -> Option<Manifest> {
-    serde_json::from_slice(files.get(MANIFEST_FILE).filter(|bytes| digest(bytes) == pinned.digest)?)
-        .ok()
+    serde_json::from_slice(
+        files.get(MANIFEST_FILE).filter(|bytes| Digest::of(bytes) == pinned.digest)?,
+    )
+    .ok()
 }

@@ -19,6 +19,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod upgrade;
+mod validity;
 
 pub use approval::{Approval, ApprovalError, Subject};
 pub use changes::describe_changes;
@@ -33,3 +34,4 @@ pub use policy::{
     APPROVALS_FOLDER, FOLDER, Mode, POLICY_FILE, POLICY_PATH, PinnedMind, Policy, PolicyError,
 };
 pub use settings::Setting;
+pub use validity::{Base, Validity};

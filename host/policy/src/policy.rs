@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use lmp_mind::toml_text::TomlText;
 use lmp_mind::{Check, Files, Patterns, Refusal, Severity, TextError, VerifiedMind, verify};
-use lmp_trust::{DiskError, PublicKey, Trust};
+use lmp_trust::{Digest, DiskError, PublicKey, Trust};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ pub struct PinnedMind {
     pub name: String,
     /// Below `.lending-mind/`: `mind`, or `minds/NAME`.
     pub folder: String,
-    pub digest: String,
+    pub digest: Digest,
 }
 
 impl PinnedMind {
@@ -86,7 +86,7 @@ impl PinnedMind {
 
     /// Verifies the package's own files against this pin and name.
     pub fn verify_package(&self, files: Files, trust: &Trust) -> Result<VerifiedMind, Refusal> {
-        let mind = verify(files, trust, Some(&self.digest))?;
+        let mind = verify(files, trust, Some(self.digest))?;
         if mind.name() != self.name {
             let why = format!(
                 "it is the Mind `{}`, which the policy lists as `{}`",
@@ -111,12 +111,12 @@ impl Policy {
     /// Stands for the digest where there is no policy, as in an approval of its removal.
     pub const ABSENT: &str = "none";
 
-    /// `sha256:HEX` of what the policy means. Comments, layout, line ends, the order of sets and
+    /// That of what the policy means. Comments, layout, line ends, the order of sets and
     /// defaults that are spelled out do not count.
-    pub fn digest(&self) -> String {
+    pub fn digest(&self) -> Digest {
         let json =
             serde_json::to_vec(&self.meaning).expect("every map of a policy has string keys");
-        lmp_trust::digest(&json)
+        Digest::of(&json)
     }
 
     pub fn trust(&self) -> &Trust {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use lmp_mind::toml_text::{JsonTable, LooseVersion, TomlText};
 use lmp_mind::{CheckTable, Level, Patterns, TextError, check_name, check_rule_id};
-use lmp_trust::{ANY_MIND, PublicKey, RevokedKey, Role, Trust, TrustedKey};
+use lmp_trust::{ANY_MIND, Digest, PublicKey, RevokedKey, Role, Trust, TrustedKey};
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -95,8 +95,8 @@ impl Reader<'_> {
                     .text
                     .error(&name, format!("`{name}` or its folder is listed twice; remove one")));
             }
-            let digest = lmp_trust::normalize_digest(digest.get_ref())
-                .map_err(|why| self.text.error(&digest, why))?;
+            let digest =
+                digest.get_ref().parse::<Digest>().map_err(|why| self.text.error(&digest, why))?;
             minds.push(PinnedMind { name: name.into_inner(), folder, digest });
         }
         Ok(minds)

@@ -20,7 +20,7 @@ fn pin(name: &str, folder: &str) -> PinnedMind {
     PinnedMind {
         name: name.to_owned(),
         folder: folder.to_owned(),
-        digest: lmp_trust::digest(name.as_bytes()),
+        digest: lmp_trust::Digest::of(name.as_bytes()),
     }
 }
 
@@ -59,7 +59,7 @@ minds = ["team"]
 #[test]
 fn the_digest_is_frozen() {
     assert_eq!(
-        parse(FULL).digest(),
+        parse(FULL).digest().to_string(),
         "sha256:2eb2da604cece58e47da2a81efb560a13bcb4f066a42e811703ba1489a44a6a7"
     );
 }

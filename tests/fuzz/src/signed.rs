@@ -44,9 +44,13 @@ pub fn packages() -> Result<Target> {
 
 pub fn envelopes() -> Result<Target> {
     let key = SigningKey::generate()?;
-    let digest = |text: &str| lmp_trust::digest(text.as_bytes());
-    let approval =
-        Approval::sign(Subject::Policy { from: digest("a"), to: digest("b") }, "why", &key)?;
+    let digest = |text: &str| lmp_trust::Digest::of(text.as_bytes()).to_string();
+    let approval = Approval::sign(
+        Subject::Policy { from: digest("a"), to: digest("b") },
+        Default::default(),
+        "why",
+        &key,
+    )?;
     let mut twice = Envelope::sign("text/plain", b"hello".to_vec(), &key);
     twice.add_signature(&SigningKey::generate()?);
     let signed = [Envelope::parse(&approval.to_bytes())?, twice];

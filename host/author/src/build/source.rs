@@ -9,8 +9,8 @@ use lmp_mind::{
     TextError, check_name, did_you_mean,
 };
 use lmp_sandbox::Limits;
-use lmp_trust::disk;
 use lmp_trust::limits::TEXT_BYTES;
+use lmp_trust::{Digest, disk};
 use lmp_vocabulary::Language;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -161,7 +161,10 @@ impl SourceTable {
             return Err(folder.toml.error(url, "a `url` starts with https:// or http://"));
         }
         let digest = |text: Text| {
-            lmp_trust::normalize_digest(text.get_ref()).map_err(|why| folder.toml.error(&text, why))
+            text.get_ref()
+                .parse::<Digest>()
+                .map(String::from)
+                .map_err(|why| folder.toml.error(&text, why))
         };
         Ok(Source {
             id: folder.name(id)?,

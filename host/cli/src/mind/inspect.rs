@@ -10,7 +10,7 @@ use lmp_mind::{
 };
 use lmp_policy::{FOLDER, PolicyFile};
 use lmp_report::plain;
-use lmp_trust::PublicKey;
+use lmp_trust::{Digest, PublicKey};
 use serde::Serialize;
 use serde_json::json;
 
@@ -144,7 +144,7 @@ struct Standing {
     name: String,
     version: Option<Version>,
     description: String,
-    digest: Option<String>,
+    digest: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     folder: Option<String>,
     signature_status: SignatureStatus,
@@ -165,7 +165,7 @@ impl Standing {
             name: mind.map_or(label, VerifiedMind::name).to_owned(),
             version: mind.map(|mind| mind.manifest().version.clone()),
             description: mind.map(|mind| mind.manifest().description.clone()).unwrap_or_default(),
-            digest: mind.map(|mind| mind.digest().to_owned()),
+            digest: mind.map(VerifiedMind::digest),
             folder: None,
             signature_status,
             signer,

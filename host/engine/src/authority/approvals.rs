@@ -7,6 +7,7 @@ use lmp_policy::{Approval, FOLDER, Subject};
 use lmp_trust::Trust;
 
 use super::folder::Folder;
+use crate::select::Branch;
 
 /// Signed by an approver, and not yet spent.
 #[derive(Default)]
@@ -23,6 +24,7 @@ impl Approvals {
         head: &Folder,
         earlier: &[&Folder],
         trust: &Trust,
+        branch: Option<&Branch>,
         notes: &mut Vec<String>,
     ) -> Self {
         let is_old =
@@ -45,6 +47,12 @@ impl Approvals {
                 }
                 Ok(approval) => match approval.approver(trust) {
                     None => ignore("its signer is not an approver of the judging policy".into()),
+                    Some(_)
+                        if let Some(why) =
+                            approval.validity().and_then(|validity| validity.objection(branch)) =>
+                    {
+                        ignore(why)
+                    }
                     Some(approver) => {
                         let record = ApprovalRecord {
                             file,

@@ -43,7 +43,11 @@ impl Folder {
 
     /// None if the policy is broken.
     pub fn digest(&self) -> Option<String> {
-        Some(self.policy().ok()?.map_or_else(|| Policy::ABSENT.to_owned(), Policy::digest))
+        Some(
+            self.policy()
+                .ok()?
+                .map_or_else(|| Policy::ABSENT.to_owned(), |policy| policy.digest().into()),
+        )
     }
 
     pub fn has_same(&self, other: &Self, folder: &str) -> bool {

@@ -14,8 +14,8 @@ use std::rc::Rc;
 
 use lmp_bundled as bundled;
 use lmp_evidence::{MindRecord, Override, PolicyChange, Problem, ProblemKind, Setting};
-use lmp_mind::{MindDiff, Package, Refusal, VerifiedMind};
-use lmp_policy::{FOLDER, Mode, POLICY_PATH, PinnedMind, Policy};
+use lmp_mind::{Package, Refusal, VerifiedMind};
+use lmp_policy::{FOLDER, InForce, Mode, POLICY_PATH, PinnedMind, Policy, effective_diff};
 use lmp_scope::Snapshot;
 use lmp_trust::{Home, Trust};
 
@@ -25,7 +25,7 @@ pub use self::records::{record, trail};
 pub use self::rules::{Bound, Recent, RuleSet, Selection};
 pub use self::triggers::{Subject, globs};
 pub use self::variant::{Component, Declared};
-use crate::select::Sides;
+use crate::select::{Branch, Sides};
 use crate::{Error, MindChoice, Request};
 
 #[derive(Default)]
@@ -64,8 +64,13 @@ impl Authority {
             .is_some_and(|folder| !Rc::ptr_eq(&folder, &head) && folder.files != head.files);
 
         let mut authority = Self { uncommitted, ..Self::default() };
-        let judge =
-            authority.choose_policy(&head, tip.as_deref(), &starts, request.previews_policy())?;
+        let judge = authority.choose_policy(
+            &head,
+            tip.as_deref(),
+            &starts,
+            sides.branch.as_ref(),
+            request.previews_policy(),
+        )?;
         authority.policy =
             judge.policy().map_err(|error| Error::Invalid(error.to_owned()))?.cloned();
         authority.trust = match (&authority.policy, home) {
@@ -100,6 +105,7 @@ impl Authority {
         head: &'a Folder,
         tip: Option<&'a Folder>,
         starts: &[&Folder],
+        branch: Option<&Branch>,
         preview: bool,
     ) -> Result<&'a Folder, Error> {
         let working = head.policy().map_err(|error| Error::Invalid(error.to_owned()))?;
@@ -108,7 +114,8 @@ impl Authority {
             tip.filter(|_| !preview).map(Folder::policy).transpose().map_err(in_base)?.flatten();
         let earlier: Vec<_> = tip.into_iter().chain(starts.iter().copied()).collect();
         if let Some(policy) = ruling.or(working) {
-            self.approvals = Approvals::brought(head, &earlier, policy.trust(), &mut self.notes);
+            self.approvals =
+                Approvals::brought(head, &earlier, policy.trust(), branch, &mut self.notes);
         }
         let (Some(tip), Some(ruling)) = (tip, ruling) else {
             if preview {
@@ -139,7 +146,7 @@ impl Authority {
                 format!("removes the spent approval {id}, which could then be used again")
             }),
         );
-        let from = ruling.digest();
+        let from = ruling.digest().to_string();
         // Consent to an edit must not stretch to approvals that are removed afterwards.
         let to = if removed.is_empty() {
             own.unwrap_or_default()
@@ -236,7 +243,9 @@ impl Authority {
             attempts.next()?.or_else(|refusal| attempts.find_map(Result::ok).ok_or(refusal));
         let place = format!("{FOLDER}/{}", pinned.folder);
         verified
-            .map_err(|refusal| self.refuse(&pinned.name, &pinned.digest, Some(place), &refusal))
+            .map_err(|refusal| {
+                self.refuse(&pinned.name, &pinned.digest.to_string(), Some(place), &refusal)
+            })
             .ok()
     }
 
@@ -275,12 +284,17 @@ impl Authority {
 
 /// A digest tells an approver nothing, so this says what each replaced Mind does differently.
 fn mind_changes(old: (&Folder, &Policy), new: (&Folder, &Policy)) -> Vec<String> {
-    let open = |folder: &Folder, pinned: &PinnedMind| {
-        Package::open(folder.files.subfolder(&pinned.folder)).ok()
+    let open = |(folder, policy): (&Folder, &Policy)| -> Vec<_> {
+        let open = |mind: &PinnedMind| Package::open(folder.files.subfolder(&mind.folder)).ok();
+        policy.minds().iter().filter_map(open).collect()
     };
-    let differences = new.1.minds().iter().filter_map(|after| {
-        let before = old.1.mind(&after.name).filter(|before| before.digest != after.digest)?;
-        Some(MindDiff::between(&open(old.0, before)?, &open(new.0, after)?).to_string())
+    let (olds, news) = (open(old), open(new));
+    let before = InForce { policy: old.1, minds: olds.iter().map(Package::manifest).collect() };
+    let after = InForce { policy: new.1, minds: news.iter().map(Package::manifest).collect() };
+    let differences = news.iter().filter_map(|new| {
+        let old = olds.iter().find(|old| old.manifest().name == new.manifest().name)?;
+        let is_replaced = old.digest() != new.digest();
+        is_replaced.then(|| effective_diff((old, &before), (new, &after)).to_string())
     });
     differences
         .flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>())

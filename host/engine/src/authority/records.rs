@@ -7,8 +7,8 @@ pub fn record(mind: &VerifiedMind) -> MindRecord {
     MindRecord {
         id: mind.name().to_owned(),
         version: mind.manifest().version.to_string(),
-        digest: mind.digest().to_owned(),
-        instructions_digest: mind.instructions_digest(),
+        digest: mind.digest().to_string(),
+        instructions_digest: mind.instructions_digest().to_string(),
         signature_status: mind.signature_status(),
         signer: mind.signer().map(|key| key.to_string()),
     }

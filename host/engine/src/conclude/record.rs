@@ -6,7 +6,6 @@ use lmp_evidence::{
     ARTIFACT_VERSION, Assurance, EngineRecord, Evidence, Mode, RuleRecord, Scope, ScopeKind, State,
     Summary, WorkspaceRecord,
 };
-use lmp_policy::Policy;
 
 use crate::authority::{self, Authority};
 use crate::compare::Outcome;
@@ -70,7 +69,8 @@ pub fn authority(evidence: &mut Evidence, authority: &mut Authority) {
     evidence.mode = authority.mode;
     evidence.minds =
         authority.minds.iter().map(authority::record).chain(authority.refused.drain(..)).collect();
-    evidence.workspace.policy_digest = authority.policy.as_ref().map(Policy::digest);
+    evidence.workspace.policy_digest =
+        authority.policy.as_ref().map(|policy| policy.digest().into());
     evidence.workspace.overrides.append(&mut authority.overrides);
     evidence.notes.append(&mut authority.notes);
     evidence.errors.append(&mut authority.problems);

@@ -1,9 +1,11 @@
 //! Chooses what is judged, against which commits, and by whose policy.
 
+use jiff::Timestamp;
 use lmp_evidence::{CheckRecord, Override, ProblemKind, ScopeKind, Setting, WorkspaceRecord};
 use lmp_policy::{POLICY_FILE, Policy};
 use lmp_scope::{CommitId, Repository, ScopeError, Snapshot, Workspace};
 
+use super::branch::Branch;
 use crate::{Error, Request};
 
 pub struct Sides {
@@ -12,6 +14,8 @@ pub struct Sides {
     pub starts: Vec<Snapshot>,
     /// The commit whose policy judges.
     pub tip: Option<Snapshot>,
+    /// The branch that ends in that commit.
+    pub branch: Option<Branch>,
     /// `HEAD`, unless that is what is judged.
     pub committed: Option<Snapshot>,
     pub kind: ScopeKind,
@@ -28,6 +32,8 @@ pub struct Pins<'a> {
     pub recorded: Option<&'a WorkspaceRecord>,
     /// Outcomes to believe, in place of running the commands.
     pub checks: Option<&'a [CheckRecord]>,
+    /// When the run is, for the approvals that lapse.
+    pub time: Option<Timestamp>,
 }
 
 struct Commits {
@@ -94,9 +100,11 @@ impl Sides {
         };
         let starts =
             [shared(&fork)].into_iter().chain(others.iter().map(|id| git.commit(id))).collect();
+        let clock = pins.time.unwrap_or_else(Timestamp::now);
+        let branch = tip.clone().map(|tip| Branch { git: git.clone(), tip, fork, clock });
         let tip = tip.is_some().then(|| shared(&tip));
         let committed = pins.revision.is_none().then_some(committed);
-        Ok(Self { head, starts, tip, committed, kind: request.scope, reason, record })
+        Ok(Self { head, starts, tip, branch, committed, kind: request.scope, reason, record })
     }
 
     /// The sides whose findings are old.
@@ -165,6 +173,7 @@ impl Sides {
             head: workspace.working_tree()?,
             starts: Vec::new(),
             tip: None,
+            branch: None,
             committed: None,
             kind: ScopeKind::Workspace,
             reason: reason.to_owned(),

@@ -202,12 +202,10 @@ fn fault(
         .as_ref()
         .map(|policy| policy.trust().clone())
         .or_else(|| lmp_policy::user_trust(&lmp_trust::Home::locate()?).ok());
-    let packages: Vec<(PathBuf, Option<&str>)> = match choice {
+    let packages: Vec<(PathBuf, Option<lmp_trust::Digest>)> = match choice {
         Some(MindChoice::Path(path)) => vec![(path, None)],
         _ => (policy.iter().flat_map(Policy::minds))
-            .map(|pinned| {
-                (Path::new(lmp_policy::FOLDER).join(&pinned.folder), Some(pinned.digest.as_str()))
-            })
+            .map(|pinned| (Path::new(lmp_policy::FOLDER).join(&pinned.folder), Some(pinned.digest)))
             .collect(),
     };
     let trust = trust.unwrap_or_default();

@@ -81,6 +81,24 @@ impl Repository {
         })
     }
 
+    /// Where following first parents ends: the project's first commit, or a shallow clone's edge.
+    pub fn first_commit(&self, commit: &CommitId) -> Result<CommitId, ScopeError> {
+        let mut first = commit.clone();
+        while let Some(parent) = self.parents(&first)?.into_iter().next() {
+            first = parent;
+        }
+        Ok(first)
+    }
+
+    /// When it was committed by its committer's clock, in seconds since 1970.
+    pub fn commit_time(&self, commit: &CommitId) -> Result<i64, ScopeError> {
+        self.with(|repo| {
+            let action = format!("read {commit}");
+            let found = repo.find_commit(commit.0).map_err(|why| ScopeError::git(&action, why))?;
+            Ok(found.time().map_err(|why| ScopeError::git(&action, why))?.seconds)
+        })
+    }
+
     /// The commits that a merge in progress brings in; empty at any other time.
     pub fn merge_heads(&self) -> Result<Vec<CommitId>, ScopeError> {
         let failed = |cause: String| ScopeError::git("read MERGE_HEAD", cause);

@@ -83,7 +83,7 @@ pub fn fetch_release(
         (release.signer.parse::<PublicKey>()).is_ok_and(|key| package.signers().contains(&key));
     let wrong = if (&manifest.name, &manifest.version) != (&release.id, &release.version) {
         format!("is {} {}", manifest.name, manifest.version)
-    } else if package.digest() != release.digest {
+    } else if package.digest().to_string() != release.digest {
         format!("has the digest {}", package.digest())
     } else if !signed_so {
         "has another signer".to_owned()

@@ -87,7 +87,7 @@ impl Destination {
     pub fn admits(&self, package: &Package) -> Result<()> {
         let manifest = package.manifest();
         let registry = Registry::read_or_new(&self.registry)?;
-        Ok(registry.admits(&manifest.name, &manifest.version, package.digest())?)
+        Ok(registry.admits(&manifest.name, &manifest.version, &package.digest().to_string())?)
     }
 
     pub fn publish(&self, package: &Package) -> Result<Release> {
@@ -99,7 +99,7 @@ impl Destination {
         let release = Release {
             id: id.clone(),
             version: version.clone(),
-            digest: package.digest().to_owned(),
+            digest: package.digest().to_string(),
             signer: signer.to_string(),
             cid: published.cid.to_string(),
             availability: published.availability,
