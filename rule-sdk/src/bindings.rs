@@ -9,4 +9,4 @@ wit_bindgen::generate!({
     export_macro_name: "export_rule",
 });
 
-pub(crate) use self::lmp::rule::{context, report, tree, types};
+pub(crate) use self::lmp::rule::{context, report, snippet, tree, types};

@@ -10,6 +10,11 @@ use crate::{Facts, Node, Place, store};
 pub struct File(pub(crate) ());
 
 impl File {
+    /// The file of this call. None while the rule is being set up, or judges a change.
+    pub fn current() -> Option<Self> {
+        store::is_open().then_some(Self(()))
+    }
+
     /// Relative to the workspace, with `/`.
     pub fn path(self) -> &'static str {
         &store::get().file.path

@@ -31,7 +31,9 @@ mod glob;
 mod node;
 #[allow(missing_docs)]
 mod options;
+mod paths;
 mod report;
+mod snippet;
 mod store;
 mod trigger;
 mod view;
@@ -46,7 +48,9 @@ pub use file::{Comment, File, Language, Span};
 pub use glob::glob;
 pub use node::{Binding, Node, Origin};
 pub use options::Options;
+pub use paths::{path_globs, path_matches};
 pub use report::{ChangeReport, Finding, Place, Report};
+pub use snippet::{Snippet, SnippetError};
 pub use trigger::{Trigger, calls, classes, files, functions, kinds, macros};
 pub use view::{Attribute, Call, Catch, Function, Import, Macro, Member, Pair, View};
 pub use vocabulary::{Class, Field, Flags, Kind};
@@ -152,7 +156,7 @@ pub mod prelude {
         Attribute, Binding, Call, Catch, Change, ChangeReport, ChangeRule, ChangedFile, Class,
         Comment, Facts, Field, File, Finding, Flags, Function, Import, Kind, Language, Macro,
         Member, Node, Options, Origin, Pair, Place, Report, Side, Span, Trigger, Version, View,
-        calls, classes, files, functions, glob, kinds, log, macros, rule,
+        calls, classes, files, functions, glob, kinds, log, macros, path_globs, path_matches, rule,
     };
 }
 

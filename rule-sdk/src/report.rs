@@ -76,7 +76,15 @@ impl Facts for Place {
 }
 
 /// A finding being written. It is reported whether or not anything more is said about it.
-pub struct Finding(types::Finding);
+pub struct Finding(types::Finding, Fix);
+
+#[derive(Default)]
+struct Fix {
+    edits: Vec<report::Edit>,
+    needs_thought: bool,
+    /// Set with the first edit, so that a rule with no fixes carries none of this.
+    deliver: Option<fn(&Self)>,
+}
 
 impl Finding {
     /// What is wrong, in a sentence. Defaults to the first paragraph of the rule's docs.
@@ -134,6 +142,21 @@ impl Finding {
     pub fn measure(&mut self, size: u32) -> &mut Self {
         self.0.measure = Some(size);
         self
+    }
+
+    /// Adds an edit that mends the finding: `text` in place of `span`. Edits may not overlap, and only
+    /// a finding from `check_file` can have any. `lmp fix` applies them.
+    pub fn fix(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        self.1.edits.push(report::Edit { span: span.to_wire(), text: text.into() });
+        self.1.deliver = Some(|fix| report::fix(&fix.edits, !fix.needs_thought));
+        self
+    }
+
+    /// Like [`fix`](Self::fix), for an edit that may change what the code does. Reports show it, and
+    /// `lmp fix` leaves it to a person.
+    pub fn suggest(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        self.1.needs_thought = true;
+        self.fix(span, text)
     }
 
     /// The code shown holds a secret: the host masks it in every output.
@@ -195,27 +218,33 @@ impl<A: Address> Outbox<A> {
 
     fn start(&mut self, address: A, place: Place) -> &mut Finding {
         self.send();
-        let finding = Finding(types::Finding {
-            node: place.node,
-            span: place.span.map(Span::to_wire),
-            message: String::new(),
-            observed: None,
-            expected: None,
-            remediation: None,
-            related: Vec::new(),
-            key: None,
-            measure: None,
-            marks: types::Marks::empty(),
-        });
+        let finding = Finding(
+            types::Finding {
+                node: place.node,
+                span: place.span.map(Span::to_wire),
+                message: String::new(),
+                observed: None,
+                expected: None,
+                remediation: None,
+                related: Vec::new(),
+                key: None,
+                measure: None,
+                marks: types::Marks::empty(),
+            },
+            Fix::default(),
+        );
         &mut self.pending.insert((address, finding)).1
     }
 
     fn send(&mut self) {
-        if let Some((address, Finding(finding))) = &mut self.pending {
+        if let Some((address, Finding(finding, fix))) = &mut self.pending {
             if finding.message.is_empty() {
                 finding.message = summary(self.docs);
             }
             address.deliver(finding);
+            if let Some(deliver) = fix.deliver {
+                deliver(fix);
+            }
         }
     }
 }

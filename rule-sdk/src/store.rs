@@ -48,6 +48,10 @@ pub(crate) fn open(file: types::File, triggered: Vec<u32>) -> File {
     File(())
 }
 
+pub(crate) fn is_open() -> bool {
+    OPEN.get().is_some()
+}
+
 pub(crate) fn get() -> &'static Store {
     OPEN.get().expect("no file is open outside `check_file`")
 }

@@ -11,7 +11,7 @@ use crate::limits::NESTED_COMPONENTS;
 pub const INTERFACE_VERSION: &str = "1.1.0";
 
 const VERSIONS: [&str; 2] = ["1.0.0", INTERFACE_VERSION];
-const INTERFACES: [&str; 4] = ["types", "tree", "context", "report"];
+const INTERFACES: [&str; 5] = ["types", "tree", "context", "snippet", "report"];
 const WASI_PACKAGES: [&str; 6] = ["cli", "clocks", "filesystem", "io", "random", "sockets"];
 /// Types that the world `use`s, which a component imports under their bare names.
 const WORLD_TYPES: [&str; 5] = ["node-id", "file", "description", "plan", "change"];

@@ -25,6 +25,6 @@ pub use lmp_vocabulary::{LimitError, Limits, MAX_COMPONENT_BYTES, Side, Trigger}
 pub use rule::{Call, Context, Rule};
 pub use sandbox::{NativeCode, Sandbox, Settings};
 pub use types::{
-    Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Marks, Plan, Related,
-    Stat, Version,
+    Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Fix, Marks, Plan,
+    Related, Stat, Version,
 };

@@ -37,6 +37,9 @@ pub(crate) mod price {
     /// Copied in either direction.
     pub const PER_BYTE: u64 = 1;
     pub const RESOLVE: u64 = 500;
+    /// A text of the rule's own, whether or not it was parsed before.
+    pub const PARSE: u64 = 2_000;
+    pub const PARSE_PER_BYTE: u64 = 50;
     /// For each node that `find` passes.
     pub const FIND_PER_NODE: u64 = 2;
     /// For each node that `shape` hashes.
@@ -68,6 +71,10 @@ pub(crate) const CHANGE_OUTPUT_BYTES: usize = 64 * MIB;
 pub(crate) const MESSAGE_BYTES: usize = 2_000;
 /// Further related places are dropped: nobody reads them.
 pub(crate) const RELATED: usize = 32;
+/// A text that a rule has parsed: a pattern, or a long rule's YAML.
+pub(crate) const SNIPPET_BYTES: usize = 64 * KIB;
+/// Such texts that a thread keeps parsed: those of some hundred rules, with their failed tries.
+pub(crate) const KEPT_SNIPPETS: usize = 4_096;
 /// No file system has longer paths.
 pub(crate) const PATH_BYTES: usize = 4_096;
 /// A search may read every file, for a price that does not grow with the workspace.

@@ -45,6 +45,14 @@ pub struct Finding {
     /// A size. A finding that has one is new only when it rose.
     pub measure: Option<u32>,
     pub marks: Marks,
+    pub fix: Option<Fix>,
+}
+
+/// Edits that would mend a finding: each a span and its new text, in order and apart.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fix {
+    pub edits: Vec<(Span, String)>,
+    pub safe: bool,
 }
 
 /// Another place that explains a finding. The sandbox can validate its span only when it is in

@@ -8,6 +8,8 @@ mod generated {
 }
 
 pub use generated::lmp::rule::context::Entry;
+pub use generated::lmp::rule::report::Edit;
+pub use generated::lmp::rule::snippet::{Parsed, SyntaxError};
 pub use generated::lmp::rule::tree::{Binding, Origin};
 pub use generated::lmp::rule::types::{
     Change, ChangedFile, Description, File, Finding, Marks, Plan, Side, Span, Trigger, Version,
@@ -48,6 +50,7 @@ impl From<Finding> for crate::Finding {
             related: related.collect(),
             key: finding.key,
             measure: finding.measure,
+            fix: None,
             marks: crate::Marks {
                 sensitive: finding.marks.contains(Marks::SENSITIVE),
                 needs_approval: finding.marks.contains(Marks::NEEDS_APPROVAL),

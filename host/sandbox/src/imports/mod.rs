@@ -5,6 +5,7 @@
 
 mod context;
 mod report;
+mod snippet;
 mod tree;
 
 use wasmtime::component::Linker;
@@ -20,6 +21,7 @@ pub fn linker(engine: &Engine) -> Result<Linker<State>> {
     linker.instance(&name("types"))?;
     tree::define(linker.instance(&name("tree"))?)?;
     context::define(linker.instance(&name("context"))?)?;
+    snippet::define(linker.instance(&name("snippet"))?)?;
     report::define(linker.instance(&name("report"))?)?;
     Ok(linker)
 }
