@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod package;
+pub mod patterns;
 pub mod release;
 pub mod rule;
 pub mod scaffold;

@@ -45,6 +45,12 @@ pub fn component(id: &str) -> Option<&'static [u8]> {
     file(&format!("rules/{id}.wasm"))
 }
 
+/// The bare SHA-256 of a [`component`].
+pub fn component_sha256(id: &str) -> Option<String> {
+    let path = format!("rules/{id}.wasm");
+    FILES.iter().find(|(known, ..)| *known == path).map(|(.., sha256)| hex::encode(sha256))
+}
+
 /// Spares hashing those of `files` that are embedded ones. Most of a vendored Mind is, and comparing
 /// is many times quicker.
 pub fn recognize(files: &mut Files) {

@@ -7,6 +7,7 @@ mod doctor;
 mod evaluate;
 mod evidence;
 mod exit;
+mod fix;
 mod guidance;
 mod history;
 mod hook;
@@ -50,6 +51,8 @@ enum Command {
     Evaluate(evaluate::Args),
     /// Show what the policy would have stopped in recent commits
     History(history::Args),
+    /// Apply the safe fixes of a workspace's or a change's findings
+    Fix(fix::Args),
     /// Print the guidance for an agent
     Instructions(guidance::InstructionsArgs),
     /// Show a rule's source, guidance and enforcement
@@ -91,6 +94,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Evaluate(args) => evaluate::run(args),
         Command::History(args) => history::run(args),
+        Command::Fix(args) => fix::run(args),
         Command::Instructions(args) => guidance::instructions(args),
         Command::Explain(args) => guidance::explain(args),
         Command::Tree(args) => tree::run(args),

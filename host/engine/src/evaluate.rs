@@ -108,7 +108,7 @@ impl Engine {
         record::sides(evidence, &sides, request, sides.narrowing(request)?);
 
         let establish = || {
-            let authority = Authority::establish(&sides, request, self.home.as_ref())?;
+            let authority = Authority::establish(&sides, request, self)?;
             let has_base = !sides.bases().is_empty() || request.start.is_some();
             Ok::<_, Error>((self.analyzer(&authority, request, has_base)?, authority))
         };

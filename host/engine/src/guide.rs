@@ -56,7 +56,7 @@ impl Engine {
         self.workers.install(|| {
             let sides = Sides::select(&request, &Pins::default())?;
             let Authority { minds, policy, problems, .. } =
-                Authority::establish(&sides, &request, self.home.as_ref())?;
+                Authority::establish(&sides, &request, self)?;
             match problems.into_iter().find(|problem| problem.kind == ProblemKind::Mind) {
                 Some(problem) => Err(Error::Refused(Box::new(problem))),
                 None => Ok(Guide { minds, policy, head: sides.head }),

@@ -20,6 +20,7 @@ mod conclude;
 mod engine;
 mod error;
 mod evaluate;
+mod fix;
 mod guide;
 mod hash;
 mod history;
@@ -37,6 +38,7 @@ mod workspace;
 
 pub use crate::engine::{Engine, Settings, StartError};
 pub use crate::error::Error;
+pub use crate::fix::{FixedFile, Rewrite, fixed_files};
 pub use crate::guide::{Explanation, Guide, Instructions};
 pub use crate::history::{History, HistoryRequest, JudgedCommit, RuleCount, Totals};
 pub use crate::pending::Pending;

@@ -68,11 +68,8 @@ impl Engine {
     /// or, where there is no policy, the user's.
     pub fn trust(&self, request: &Request) -> Result<Trust, Error> {
         self.workers.install(|| {
-            let authority = Authority::establish(
-                &Sides::select(request, &Pins::default())?,
-                request,
-                self.home.as_ref(),
-            )?;
+            let authority =
+                Authority::establish(&Sides::select(request, &Pins::default())?, request, self)?;
             Ok(authority.approvals.trust.unwrap_or(authority.trust))
         })
     }

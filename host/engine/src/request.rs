@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lmp_evidence::ScopeKind;
+use lmp_mind::VerifiedMind;
 use lmp_policy::Mode;
 
 use crate::{Start, Workspace};
@@ -16,6 +17,8 @@ pub struct Request {
     pub paths: Vec<PathBuf>,
     /// In place of the policy's Minds.
     pub mind: Option<MindChoice>,
+    /// Rules that an author is trying. They judge alone, and no policy is read.
+    pub trial: Option<VerifiedMind>,
     /// In place of the policy's mode.
     pub mode: Option<Mode>,
     pub scope: ScopeKind,
@@ -94,6 +97,7 @@ impl Request {
             caller: Caller::Ci,
             paths: Vec::new(),
             mind: None,
+            trial: None,
             mode: None,
             scope: ScopeKind::Workspace,
             base: None,

@@ -32,7 +32,7 @@ impl Engine {
                 return Ok(start);
             }
             // A broken policy is for the run to report. The default rules can find secrets too.
-            let authority = Authority::establish(&sides, &request, self.home.as_ref());
+            let authority = Authority::establish(&sides, &request, self);
             let analyzer = self.analyzer(&authority.unwrap_or_default(), &request, true)?;
 
             let mut room = limits::START_BYTES;

@@ -4,12 +4,13 @@
 //! the digest of a stored run. No pattern here has `..`: a new field does not compile until it has
 //! been given its place in both lists.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use ring::digest::{Context, SHA256};
 use serde::{Serialize, Serializer};
 
-use crate::{CheckRecord, Evidence, Excerpt, Finding, PolicyChange, Problem, Related, Skip};
+use crate::{CheckRecord, Edit, Evidence, Excerpt, Finding, PolicyChange, Problem, Related, Skip};
 
 impl Evidence {
     pub(crate) fn derived_digest(&self) -> String {
@@ -38,6 +39,15 @@ impl Evidence {
 
     /// Offers each text that came from a file, a policy, a rule or a command, to be masked.
     pub fn edit_untrusted_text(&mut self, edit: &mut impl FnMut(&mut String)) {
+        for finding in &mut self.findings {
+            // Applied with part of it masked, a fix would write asterisks into the code.
+            let is_altered = |Edit { text, .. }: &Edit| {
+                let mut offered = text.clone();
+                edit(&mut offered);
+                offered != *text
+            };
+            finding.fix.take_if(|fix| fix.edits.iter().any(is_altered));
+        }
         self.findings.iter_mut().flat_map(Finding::untrusted_text).for_each(&mut *edit);
         for Problem { message, cure, kind: _, path: _, rule_id: _, needs_approval: _ } in
             &mut self.errors
@@ -97,6 +107,7 @@ impl Finding {
             measure,
             suppression,
             related,
+            fix,
             // It is never stored.
             excerpt: _,
         } = self;
@@ -109,7 +120,13 @@ impl Finding {
             status,
             path,
             [line, column, end_line, end_column],
-            [message, observed, expected, remediation],
+            // With no fix, these are the four texts that a finding has always had.
+            Array(
+                [message, observed, expected, remediation]
+                    .map(Cow::from)
+                    .into_iter()
+                    .chain(fix.as_ref().map(|fix| digest_of(fix).to_string().into())),
+            ),
             fingerprint,
             needs_approval,
             measure,
@@ -127,6 +144,8 @@ impl Finding {
             suppression,
             related,
             excerpt,
+            // It is dropped, not masked.
+            fix: _,
             rule_id: _,
             severity: _,
             status: _,

@@ -285,7 +285,9 @@ pub struct Finding {
     pub suppression: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
-    /// Source to show. Never stored: evidence holds no source beyond `observed`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+    /// Source to show. Never stored: evidence holds no source beyond `observed` and `fix`.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
 }
@@ -307,6 +309,25 @@ pub struct Related {
     pub line: u32,
     pub column: u32,
     pub message: String,
+}
+
+/// Edits to a finding's file that would mend it, in order and apart.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Fix {
+    pub edits: Vec<Edit>,
+    /// It needs no thought from whoever applies it.
+    pub safe: bool,
+}
+
+/// A place, counted as a finding's is, and the text to put there.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Edit {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+    pub text: String,
 }
 
 /// A finding's first line, clipped and with secrets masked, but otherwise the user's raw text.

@@ -30,7 +30,7 @@ pub use manifest::{
     FORMAT, GUIDANCE_FILE, Level, MANIFEST_FILE, Manifest, Preference, Review, Rule,
     SIGNATURE_FILE, Section, Severity, Source, SourceKind, is_package_file,
 };
-pub use names::{check_name, check_rule_id, did_you_mean};
+pub use names::{check_name, check_pattern_id, check_rule_id, did_you_mean};
 pub use options::{Options, options_json};
 pub use package::Package;
 pub use patterns::{Patterns, Scope, glob};

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Check;
-use crate::names::{check_name, check_rule_id, is_file_stem};
+use crate::names::{check_name, check_pattern_id, is_file_stem};
 use crate::options::{Options, options_json};
 use crate::patterns::Scope;
 
@@ -246,7 +246,7 @@ impl Manifest {
         listed(GUIDANCE_FILE)?;
         let (mut rules, mut checks) = (BTreeSet::new(), BTreeSet::new());
         for rule in &self.rules {
-            check_rule_id(&rule.id)?;
+            check_pattern_id(&rule.id)?;
             rule.fixtures.iter().chain([&rule.component]).try_for_each(|path| listed(path))?;
             rule.limits.validate().map_err(|error| format!("rule `{}`: {error}", rule.id))?;
             if !rules.insert(&rule.id) {

@@ -24,6 +24,19 @@ pub fn check_rule_id(id: &str) -> Result<(), String> {
     }
 }
 
+/// Checks the id of a rule in Semgrep's syntax, which need have no family. Every rule's id is one.
+pub fn check_pattern_id(id: &str) -> Result<(), String> {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+    let starts_well = id.starts_with(|c: char| c.is_ascii_alphanumeric());
+    if id.starts_with("lmp.") {
+        Err(format!("{id:?} is in the family `lmp`, which is reserved"))
+    } else if starts_well && id.len() <= 2 * NAME_BYTES && id.bytes().all(is_allowed) {
+        Ok(())
+    } else {
+        Err(format!("{id:?} is not a rule id; use letters, digits, `.`, `_` and `-`"))
+    }
+}
+
 /// Words joined by dots.
 pub fn is_file_stem(stem: &str) -> bool {
     let first = stem.split('.').next().unwrap_or_default();

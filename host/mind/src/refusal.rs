@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 pub enum SignatureStatus {
     /// Part of the binary.
     Builtin,
+    /// Put together from the policy's own rules, or from those being tried.
+    Local,
     Verified,
     Unsigned,
     /// Intact, but signed by no trusted publisher of its name.

@@ -139,8 +139,17 @@ impl VerifiedMind {
 
     /// A Mind that is part of the binary, which vouches for it. For `lmp-bundled` alone.
     pub fn embedded(files: Files, manifest: Manifest) -> Self {
+        Self::unpackaged(files, manifest, SignatureStatus::Builtin)
+    }
+
+    /// A Mind of embedded components and a policy's own rules. For `lmp-patterns` alone.
+    pub fn local(files: Files, manifest: Manifest) -> Self {
+        Self::unpackaged(files, manifest, SignatureStatus::Local)
+    }
+
+    fn unpackaged(files: Files, manifest: Manifest, status: SignatureStatus) -> Self {
         let digest = Digest::of(files.get(MANIFEST_FILE).unwrap_or_default());
-        Self::new(Package::embedded(files, manifest, digest), SignatureStatus::Builtin, None)
+        Self::new(Package::embedded(files, manifest, digest), status, None)
     }
 
     fn new(package: Package, status: SignatureStatus, signer: Option<PublicKey>) -> Self {

@@ -38,12 +38,18 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
         checks,
         allow_checks,
         unread,
+        rule_files,
     } = meaning;
     let mut all = vec![("the mode".to_owned(), mode.to_string())];
     all.extend(
         min_lmp.iter().map(|version| ("the least lmp version".to_owned(), version.to_string())),
     );
     all.extend(unread.iter().map(|severity| ("`unread`".to_owned(), severity.to_string())));
+    all.extend(
+        rule_files
+            .iter()
+            .map(|(path, digest)| (format!("the file {path:?}"), format!("{digest:.19}"))),
+    );
     all.extend(base.iter().map(|base| ("the base".to_owned(), format!("{base:?}"))));
     all.extend(
         exclude

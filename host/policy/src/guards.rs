@@ -15,7 +15,7 @@ const GUARDS: [(&str, &str); 5] = [
         ".gitignore",
         "# Every file of a Mind must be committed, whatever the project ignores.\n\
          !/.*\n!/config.toml\n!/mind\n!/mind/**\n!/minds\n!/minds/**\n!/approvals\n!/approvals/**\n\
-         /artifacts/\n.lmp-staging-*\n.DS_Store\n",
+         !/rules\n!/rules/**\n/artifacts/\n.lmp-staging-*\n.DS_Store\n",
     ),
     (
         ".ignore",

@@ -32,6 +32,7 @@ pub use keys::{Grant, KeyEditError, Revocation, find_key, trust_in_force};
 pub use overrides::{Override, RuleOverride, RuleOverrides};
 pub use policy::{
     APPROVALS_FOLDER, FOLDER, Mode, POLICY_FILE, POLICY_PATH, PinnedMind, Policy, PolicyError,
+    RULES_FOLDER,
 };
 pub use settings::Setting;
 pub use validity::{Base, Validity};

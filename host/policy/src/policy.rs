@@ -1,6 +1,6 @@
 //! A project's policy: which Minds judge it, whose keys count, and what it overrides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -18,6 +18,9 @@ pub const FOLDER: &str = ".lending-mind";
 pub const POLICY_FILE: &str = "config.toml";
 /// The policy's path in a project.
 pub const POLICY_PATH: &str = ".lending-mind/config.toml";
+/// The folder of the policy's own rules in LMP's folder.
+pub const RULES_FOLDER: &str = "rules";
+
 /// The folder of approvals in LMP's folder.
 pub const APPROVALS_FOLDER: &str = "approvals";
 
@@ -119,6 +122,19 @@ impl Policy {
         Digest::of(&json)
     }
 
+    /// This policy with the files of its folder `rules`, which are as much part of it as its text.
+    pub fn with_rule_files<'a>(mut self, files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Self {
+        let digest = |(path, bytes): (&str, &[u8])| {
+            let text = lmp_mind::toml_text::decode(path, bytes);
+            (
+                path.to_owned(),
+                lmp_trust::Digest::of(text.as_ref().map_or(bytes, String::as_bytes)).to_string(),
+            )
+        };
+        self.meaning.rule_files = files.map(digest).collect();
+        self
+    }
+
     pub fn trust(&self) -> &Trust {
         &self.meaning.trust
     }
@@ -191,4 +207,7 @@ pub(crate) struct Meaning {
     pub(crate) allow_checks: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) unread: Option<Severity>,
+    /// The digest of each one's text.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) rule_files: BTreeMap<String, String>,
 }

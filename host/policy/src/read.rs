@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use lmp_mind::toml_text::{JsonTable, LooseVersion, TomlText};
-use lmp_mind::{CheckTable, Level, Patterns, TextError, check_name, check_rule_id};
+use lmp_mind::{CheckTable, Level, Patterns, TextError, check_name, check_pattern_id};
 use lmp_trust::{ANY_MIND, Digest, PublicKey, RevokedKey, Role, Trust, TrustedKey};
 use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -141,7 +141,7 @@ impl Reader<'_> {
                     true => Ok(()),
                     false => Err(format!("`{id}` has no options; give it a severity")),
                 },
-                None => check_rule_id(id),
+                None => check_pattern_id(id),
             };
             checked.map_err(|why| self.text.error(&key, why))?;
             if entry != RuleOverride::default() {

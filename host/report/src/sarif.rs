@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use lmp_evidence::{CheckStatus, Evidence, Finding, FindingStatus, RuleRecord, Severity, State};
+use lmp_evidence::{
+    CheckStatus, Edit, Evidence, Finding, FindingStatus, RuleRecord, Severity, State,
+};
 use serde_json::{Value, json};
 
 use crate::plain::{plain, plain_lines, write_json};
@@ -104,6 +106,18 @@ fn result(finding: &Finding, occurrence: u32, options: &Options) -> Value {
             let reason = plain(finding.suppression.as_deref().unwrap_or_default());
             result["suppressions"] = json!([{ "kind": "inSource", "justification": reason }]);
         }
+    }
+    if let Some(fix) = &finding.fix {
+        let replacement = |edit: &Edit| {
+            let Edit { line, column, end_line, end_column, text } = edit;
+            let region = json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column });
+            json!({ "deletedRegion": region, "insertedContent": { "text": text } })
+        };
+        let file = &result["locations"][0]["physicalLocation"]["artifactLocation"];
+        let replacements: Value = fix.edits.iter().map(replacement).collect();
+        let changes = json!([{ "artifactLocation": file, "replacements": replacements }]);
+        result["fixes"] =
+            json!([{ "artifactChanges": changes, "properties": { "safe": fix.safe } }]);
     }
     if !finding.related.is_empty() {
         let related = finding.related.iter().enumerate().map(|(id, related)| {

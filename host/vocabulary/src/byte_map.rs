@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use encoding_rs::{UTF_16BE, UTF_16LE};
+
 use crate::decode::{Codec, DecodeError};
 use crate::languages::Language;
 
@@ -9,6 +11,8 @@ use crate::languages::Language;
 pub struct ByteMap {
     /// An offset in the text and in the file, wherever the distance between the two changes.
     steps: Vec<(usize, usize)>,
+    codec: Codec,
+    has_crlf: bool,
 }
 
 impl ByteMap {
@@ -16,15 +20,37 @@ impl ByteMap {
         let (codec, mark) = Codec::of(bytes, language)?;
         let mut steps = vec![(0, mark)];
         let (mut text, mut file, mut after_return) = (0, mark, false);
+        let mut has_crlf = false;
         for_each_character(&bytes[mark..], codec, |character, width| {
             let joins_return = after_return && character == '\n';
+            has_crlf |= joins_return;
             let length = if joins_return { 0 } else { character.len_utf8() };
             (text, file, after_return) = (text + length, file + width, character == '\r');
             if length != width {
                 steps.push((text, file));
             }
         });
-        Ok(Self { steps })
+        Ok(Self { steps, codec, has_crlf })
+    }
+
+    /// New text as this file would spell it. None if its encoding lacks a character.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        let text = if self.has_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
+        match self.codec {
+            Codec::Utf8 => Some(text.into_bytes()),
+            Codec::Latin1 => text.chars().map(|character| u8::try_from(character).ok()).collect(),
+            // `encoding_rs` writes no UTF-16.
+            Codec::Other(encoding) if encoding == UTF_16LE => {
+                Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect())
+            }
+            Codec::Other(encoding) if encoding == UTF_16BE => {
+                Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
+            }
+            Codec::Other(encoding) => {
+                let (bytes, _, lossy) = encoding.encode(&text);
+                (!lossy).then(|| bytes.into_owned())
+            }
+        }
     }
 
     /// The bytes that a range of the text, on character boundaries, was decoded from.

@@ -2,6 +2,7 @@
 
 mod draft;
 mod guidance;
+mod patterns;
 mod rules;
 mod source;
 
@@ -64,6 +65,9 @@ impl Builder<'_> {
                 .insert(id.get_ref().clone(), preference.read(&id, &folder, &draft.sources)?);
         }
         notes.extend(guidance::apply(&mut draft, &folder, table.guidance)?);
+        for entry in &table.patterns {
+            patterns::apply(self.loader, &mut draft, &folder, entry)?;
+        }
         for (id, rule) in table.rules {
             rules::apply(self.loader, &mut draft, &folder, &id, rule)?;
         }

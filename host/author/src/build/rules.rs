@@ -33,6 +33,22 @@ pub(super) struct Loader<'a> {
     pub(super) components: &'a Components,
 }
 
+impl Loader<'_> {
+    /// The component that has this id.
+    pub(super) fn named(self, id: &str) -> Result<Vec<u8>, String> {
+        match self.components {
+            Components::Folder(folder) => read(&folder.join(format!("{id}.wasm"))),
+            Components::Bundled => bundled::component(id)
+                .map(<[u8]>::to_vec)
+                .ok_or_else(|| format!("no bundled or inherited rule is named {id:?}")),
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    disk::read(path, MAX_COMPONENT_BYTES as u64).map_err(|error| error.to_string())
+}
+
 pub(super) fn apply(
     loader: Loader<'_>,
     draft: &mut Draft,
@@ -40,7 +56,9 @@ pub(super) fn apply(
     id: &Text,
     table: RuleTable,
 ) -> Result<(), TextError> {
-    check_rule_id(id.get_ref()).map_err(|why| folder.toml.error(id, why))?;
+    if !draft.rules.contains_key(id.get_ref()) {
+        check_rule_id(id.get_ref()).map_err(|why| folder.toml.error(id, why))?;
+    }
     if table.severity == Some(Level::Off) {
         draft.rules.remove(&folder.link(id, "inherited rule", draft.rules.keys())?);
         return Ok(());
@@ -152,14 +170,11 @@ impl Step<'_> {
     }
 
     fn component(&self, spec: &str, draft: &Draft) -> Result<Vec<u8>, String> {
-        let read = |path: &Path| {
-            disk::read(path, MAX_COMPONENT_BYTES as u64).map_err(|error| error.to_string())
-        };
         let path = self.folder.resolve(spec);
         if !is_path(spec) && !spec.ends_with(".wasm") {
             let inherited = || draft.rules.get(spec).map(|entry| entry.component.clone());
             return match self.loader.components {
-                Components::Folder(components) => read(&components.join(format!("{spec}.wasm"))),
+                Components::Folder(_) => self.loader.named(spec),
                 Components::Bundled => bundled::component(spec).map(<[u8]>::to_vec).or_else(inherited).ok_or_else(|| {
                     let known = bundled::component_ids().into_iter().map(|id| -> &str { id });
                     let hint = did_you_mean(spec, known.chain(draft.rules.keys().map(String::as_str)));
@@ -259,7 +274,8 @@ impl Step<'_> {
         &self,
         DraftRule { rule, fixtures, .. }: &DraftRule,
     ) -> Result<(), TextError> {
-        if rule.severity != Severity::Required {
+        // A pattern rule has its languages and its message, and its samples stay with its author.
+        if rule.severity != Severity::Required || rule.component.contains(lmp_patterns::MATCHER) {
             return Ok(());
         }
         let cases =

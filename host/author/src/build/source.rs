@@ -100,6 +100,9 @@ pub(super) struct MindTable {
     review: Review,
     #[serde(default)]
     pub(super) extends: Vec<Text>,
+    /// Files of rules in Semgrep's syntax, or folders of them.
+    #[serde(default)]
+    pub(super) patterns: Vec<Text>,
     #[serde(default)]
     pub(super) sources: BTreeMap<Text, SourceTable>,
     #[serde(default)]

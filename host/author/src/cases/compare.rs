@@ -163,6 +163,7 @@ mod tests {
             measure: None,
             suppression: None,
             related: Vec::new(),
+            fix: None,
             excerpt: None,
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use lmp_evidence::{Excerpt, Severity};
+use lmp_evidence::{Edit, Excerpt, Fix, Severity};
 use lmp_scope::Sample;
 use lmp_tree::{Class, Flags, Span, Suppression, Tree};
 use rustc_hash::FxHashMap;
@@ -92,8 +92,23 @@ impl<'a> Locator<'a> {
             in_test: tree.is_test() || anchor.is_some_and(|node| tree.node(node).has(Flags::TEST)),
             sensitive: found.marks.sensitive,
             allow: span.and_then(|span| self.allow(by.id, span)),
+            fix: found.fix.as_ref().map(|fix| self.fix(fix)),
             excerpt,
         }
+    }
+
+    fn fix(&self, fix: &lmp_sandbox::Fix) -> Fix {
+        let edit = |(span, text): &(Span, String)| {
+            let (start, end) = (self.tree.position(span.start), self.tree.position(span.end));
+            Edit {
+                line: start.line,
+                column: start.column,
+                end_line: end.line,
+                end_column: end.column,
+                text: text.clone(),
+            }
+        };
+        Fix { edits: fix.edits.iter().map(edit).collect(), safe: fix.safe }
     }
 
     /// The fingerprint, and the part of it that does not depend on the enclosing items.

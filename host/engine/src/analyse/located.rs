@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lmp_evidence::{Excerpt, Finding, FindingStatus, Severity};
+use lmp_evidence::{Excerpt, Finding, FindingStatus, Fix, Severity};
 use lmp_scope::Sample;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,7 @@ pub struct Located {
     /// Path, line, column, message.
     pub related: Vec<(String, u32, u32, String)>,
     pub excerpt: Option<Excerpt>,
+    pub fix: Option<Fix>,
     pub fingerprint: Key,
     /// The part of the fingerprint that does not depend on the enclosing items.
     pub shape: Key,
@@ -87,6 +88,7 @@ impl Located {
                     message,
                 })
                 .collect(),
+            fix: self.fix,
             excerpt: self.excerpt,
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use lmp_mind::Files;
-use lmp_policy::{APPROVALS_FOLDER, Approval, POLICY_FILE, POLICY_PATH, Policy};
+use lmp_policy::{
+    APPROVALS_FOLDER, Approval, FOLDER, POLICY_FILE, POLICY_PATH, Policy, RULES_FOLDER,
+};
 use lmp_scope::{PolicyFile, Snapshot};
 
 use crate::Error;
@@ -34,6 +36,17 @@ impl Folder {
                 .transpose()
                 .map_err(|error| error.to_string()),
         };
+        let policy = match files
+            .irregular()
+            .find(|(path, _)| *path == RULES_FOLDER || is_below(path, RULES_FOLDER))
+        {
+            Some((path, what)) => {
+                Err(format!("{FOLDER}/{path} must be a real file or folder ({what}); make it one"))
+            }
+            None if rule_files(&files).next().is_none() => policy,
+            None => policy
+                .map(|policy| Some(policy.unwrap_or_default().with_rule_files(rule_files(&files)))),
+        };
         Ok(Self { files, policy })
     }
 
@@ -62,8 +75,16 @@ impl Folder {
         let in_mind = move |path: &str| minds.iter().any(|mind| is_below(path, &mind.folder));
         self.files.iter().filter(move |(path, _)| {
             let is_guard = path.starts_with('.') && !path[1..].contains(['.', '/']);
-            !(*path == POLICY_FILE || is_guard || is_approval(path) || in_mind(path))
+            !(*path == POLICY_FILE
+                || is_guard
+                || is_approval(path)
+                || is_below(path, RULES_FOLDER)
+                || in_mind(path))
         })
+    }
+
+    pub fn rule_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        rule_files(&self.files)
     }
 
     pub fn approval_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
@@ -74,6 +95,11 @@ impl Folder {
         let approvals = self.approval_files().filter_map(|(_, bytes)| Approval::parse(bytes).ok());
         approvals.map(|approval| approval.id().to_owned()).collect()
     }
+}
+
+/// The Finder leaves its file in every folder that it shows, and Git is told to ignore it.
+fn rule_files(files: &Files) -> impl Iterator<Item = (&str, &[u8])> {
+    files.iter().filter(|(path, _)| is_below(path, RULES_FOLDER) && !path.ends_with("/.DS_Store"))
 }
 
 fn is_approval(path: &str) -> bool {

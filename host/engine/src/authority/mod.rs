@@ -4,6 +4,7 @@ mod approvals;
 pub mod builtin;
 mod choice;
 mod folder;
+mod local;
 mod records;
 mod rules;
 mod triggers;
@@ -16,8 +17,9 @@ use lmp_bundled as bundled;
 use lmp_evidence::{MindRecord, Override, PolicyChange, Problem, ProblemKind, Setting};
 use lmp_mind::{Package, Refusal, VerifiedMind};
 use lmp_policy::{FOLDER, InForce, Mode, POLICY_PATH, PinnedMind, Policy, effective_diff};
+use lmp_sandbox::Sandbox;
 use lmp_scope::Snapshot;
-use lmp_trust::{Home, Trust};
+use lmp_trust::Trust;
 
 pub use self::approvals::Approvals;
 use self::folder::Folder;
@@ -26,7 +28,10 @@ pub use self::rules::{Bound, Recent, RuleSet, Selection};
 pub use self::triggers::{Subject, globs};
 pub use self::variant::{Component, Declared};
 use crate::select::{Branch, Sides};
-use crate::{Error, MindChoice, Request};
+use crate::{Engine, Error, MindChoice, Request};
+
+/// Rules that are being tried know nothing of the project's comments, and its broken files are not theirs.
+const TRIAL_POLICY: &str = "[rules]\n'lmp.suppression' = 'off'\n'lmp.syntax' = 'advisory'\n";
 
 #[derive(Default)]
 pub struct Authority {
@@ -50,7 +55,11 @@ pub struct Authority {
 }
 
 impl Authority {
-    pub fn establish(sides: &Sides, request: &Request, home: Option<&Home>) -> Result<Self, Error> {
+    pub fn establish(sides: &Sides, request: &Request, engine: &Engine) -> Result<Self, Error> {
+        if let Some(mind) = &request.trial {
+            let policy = Policy::parse(TRIAL_POLICY.as_bytes()).ok();
+            return Ok(Self { minds: vec![mind.clone()], policy, ..Self::default() });
+        }
         let _span = tracing::info_span!("verify").entered();
         let mut read = Reader::default();
         let head = read.folder(&sides.head)?;
@@ -73,7 +82,7 @@ impl Authority {
         )?;
         authority.policy =
             judge.policy().map_err(|error| Error::Invalid(error.to_owned()))?.cloned();
-        authority.trust = match (&authority.policy, home) {
+        authority.trust = match (&authority.policy, engine.home()) {
             (Some(policy), _) => policy.trust().clone(),
             (None, Some(home)) => {
                 lmp_policy::user_trust(home).map_err(|error| Error::Invalid(error.to_string()))?
@@ -83,13 +92,20 @@ impl Authority {
         if !std::ptr::eq(judge, &*head) {
             authority.verify_own_copies(&head, &starts);
         }
-        authority.minds = authority.minds_of(judge, &head)?;
+        authority.minds = authority.minds_of(judge, &head, engine.sandbox())?;
         let brought = head.strays().filter(|(path, bytes)| {
             !starts.iter().any(|start| start.files.get(path) == Some(bytes))
         });
         authority.strays = brought
             .map(|(path, bytes)| (format!("{FOLDER}/{path}"), lmp_trust::sha256_hex(bytes)))
             .collect();
+        if let Some(policy) = head.policy().ok().flatten().filter(|_| !std::ptr::eq(judge, &*head))
+        {
+            // A change must not land with rules that no later run could read.
+            if authority.policy_change.is_some() {
+                local::mind(&head, policy, &[], engine.sandbox())?;
+            }
+        }
         if let Some(choice) = request.mind.as_ref().filter(|_| authority.refused.is_empty()) {
             authority.follow(choice, request)?;
         }
@@ -213,9 +229,14 @@ impl Authority {
 
     /// The change's copy of a Mind may stand in for a damaged one, under the same pin and keys:
     /// otherwise no change could ever repair it.
-    fn minds_of(&mut self, folder: &Folder, head: &Folder) -> Result<Vec<VerifiedMind>, Error> {
+    fn minds_of(
+        &mut self,
+        folder: &Folder,
+        head: &Folder,
+        sandbox: &Sandbox,
+    ) -> Result<Vec<VerifiedMind>, Error> {
         let policy = folder.policy().ok().flatten();
-        let minds = match policy.filter(|policy| !policy.minds().is_empty()) {
+        let mut minds = match policy.filter(|policy| !policy.minds().is_empty()) {
             Some(policy) => policy
                 .minds()
                 .iter()
@@ -224,6 +245,7 @@ impl Authority {
             None => Vec::from_iter(bundled::get(bundled::DEFAULT)),
         };
         if let Some(policy) = policy.filter(|_| self.refused.is_empty()) {
+            minds.extend(local::mind(folder, policy, &minds, sandbox)?);
             let manifests = minds.iter().map(VerifiedMind::manifest);
             policy
                 .validate_against(manifests)

@@ -207,6 +207,7 @@ mod tests {
             measure: None,
             needs_approval: false,
             related: Vec::new(),
+            fix: None,
             excerpt: None,
             fingerprint: key([code, name]),
             shape: key([code, ""]),

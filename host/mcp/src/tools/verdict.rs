@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lmp_evidence::{Evidence, Finding, ProblemKind, State};
+use lmp_evidence::{Evidence, Finding, Fix, ProblemKind, State};
 use lmp_report::{agent_context, agent_line, headline, plain, shown};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -138,7 +138,7 @@ fn correction(finding: &Finding) -> (String, Value) {
     } else {
         format!(" Observed: {}", plain(&finding.observed))
     };
-    let data = json!({
+    let mut data = json!({
         "ruleId": finding.rule_id,
         "severity": finding.severity,
         "status": finding.status,
@@ -151,6 +151,13 @@ fn correction(finding: &Finding) -> (String, Value) {
         "remediation": finding.remediation,
         "needsApproval": finding.needs_approval,
     });
+    // Part of a fix is no fix, so a long one is left out.
+    let is_short = |fix: &&Fix| {
+        fix.edits.iter().map(|edit| edit.text.len()).sum::<usize>() <= limits::FIELD_BYTES
+    };
+    if let Some(fix) = finding.fix.as_ref().filter(is_short) {
+        data["fix"] = json!(fix);
+    }
     (agent_line(&finding) + &observed, data)
 }
 

@@ -1,0 +1,40 @@
+//! The rules that a policy sets up itself: its `rules/*.yaml`, and bundled rules that no Mind brings.
+
+use lmp_mind::VerifiedMind;
+use lmp_patterns::{LocalMind, MATCHER, is_rule_file};
+use lmp_policy::{FOLDER, Policy};
+use lmp_sandbox::Sandbox;
+
+use super::folder::Folder;
+use crate::Error;
+
+/// None if the policy has no rules of its own.
+pub fn mind(
+    folder: &Folder,
+    policy: &Policy,
+    minds: &[VerifiedMind],
+    sandbox: &Sandbox,
+) -> Result<Option<VerifiedMind>, Error> {
+    let invalid = |error: &dyn ToString| Error::Invalid(error.to_string());
+    let holder = |id: &str| minds.iter().find(|mind| mind.manifest().rule(id).is_some());
+    let mut local = LocalMind::new(sandbox);
+    for (path, bytes) in folder.rule_files().filter(|(path, _)| is_rule_file(path)) {
+        local.add_file(&format!("{FOLDER}/{path}"), bytes).map_err(|error| invalid(&error))?;
+    }
+    for (id, setting) in policy.rules() {
+        if id != MATCHER && lmp_bundled::component(id).is_some() && holder(id).is_none() {
+            let added = local.add_bundled(id, &setting.options);
+            added.map_err(|why| invalid(&policy.rejected_options(id, why)))?;
+        }
+    }
+    let local = local.finish();
+    for rule in local.iter().flat_map(|local| &local.manifest().rules) {
+        if let Some(mind) = holder(&rule.id) {
+            let (id, name) = (&rule.id, mind.name());
+            return Err(Error::Invalid(format!(
+                "{FOLDER}/rules has a rule `{id}`, and so has the Mind `{name}`; give it another id"
+            )));
+        }
+    }
+    Ok(local)
+}
