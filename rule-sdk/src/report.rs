@@ -105,7 +105,7 @@ impl Finding {
         self
     }
 
-    /// How to mend it. Used where the Mind gives no remediation.
+    /// How to mend this very finding. It takes the place of the Mind's remediation.
     pub fn remediation(&mut self, text: impl Into<String>) -> &mut Self {
         self.0.remediation = Some(text.into());
         self

@@ -80,7 +80,7 @@ impl<'a> Locator<'a> {
             message: sentence(if found.message.is_empty() { by.summary } else { &found.message }),
             observed,
             expected: sentence(found.expected.as_deref().unwrap_or(usual)),
-            remediation: sentence(by.remediation.or(found.remediation.as_deref()).unwrap_or("")),
+            remediation: sentence(found.remediation.as_deref().or(by.remediation).unwrap_or("")),
             measure: found.measure,
             needs_approval: found.marks.needs_approval,
             related: related.collect(),
