@@ -173,7 +173,7 @@ impl Walk {
             .collect();
         // A comprehension's `for` runs before the element that is written ahead of it.
         children.sort_by_key(|child| !child.is(Class::Loop) || !child.has(Flags::INLINE));
-        children.into_iter().fold(false, |tainted, child| self.value(child) || tainted)
+        children.into_iter().fold(false, |tainted, child| self.value(child) | tainted)
     }
 
     fn part(&mut self, node: Node, field: Field) -> bool {
