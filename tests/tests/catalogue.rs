@@ -9,8 +9,16 @@ use lmp_tests::{Project, repository};
 use lmp_vocabulary::{Language, classify_with};
 use serde_json::Value;
 
-const MINDS: [&str; 5] =
-    ["baseline", "rust-defensive", "typescript-minimal", "python-service", "strict"];
+const MINDS: [&str; 8] = [
+    "baseline",
+    "rust-defensive",
+    "typescript-minimal",
+    "python-service",
+    "go-service",
+    "java-service",
+    "dotnet-service",
+    "strict",
+];
 
 #[test]
 fn the_rule_reference_is_current() {

@@ -1,6 +1,7 @@
 //! Calls that a team has decided against.
 
 use lmp_rule::prelude::*;
+use lmp_shared_names::is_named;
 
 #[derive(Options)]
 struct Options {
@@ -81,12 +82,15 @@ fn matches(pattern: &str, call: Node, target: &Binding) -> bool {
         return owner.is_some_and(|owner| owner.ends_with('.') || is_method && owner.is_empty())
             || is_method && call.value() == Some(method);
     }
-    let is_external = matches!(target.origin, Origin::Global | Origin::Imported);
-    is_external
-        && match pattern.strip_suffix('*') {
-            Some(module) => {
-                target.name.starts_with(module) || module.strip_suffix('.') == Some(&target.name)
-            }
-            None => target.name == pattern,
-        }
+    let Some(module) = pattern.strip_suffix(".*") else {
+        return is_named(call, target, pattern);
+    };
+    // The module may be any start of the name. A bare name is not taken for one of its members.
+    let starts = target.name.match_indices('.').map(|(end, _)| end).chain([target.name.len()]);
+    starts.filter_map(|end| target.name.get(..end)).any(|start| {
+        let mut owner = target.clone();
+        owner.name = start.into();
+        let is_owner = start.len() < target.name.len();
+        is_named(call.child(Field::Callee).filter(|_| is_owner).unwrap_or(call), &owner, module)
+    })
 }

@@ -15,6 +15,8 @@ impl Target {
         let targets = match node.language() {
             Language::Rust => rust(node).map(|target| vec![target]),
             Language::Python => python(node, roots),
+            Language::Go => go(node).map(|target| vec![target]),
+            Language::Java | Language::CSharp => namespaced(node).map(|target| vec![target]),
             _ => ecmascript(node, roots).map(|target| vec![target]),
         };
         targets.unwrap_or_default()
@@ -115,6 +117,74 @@ fn rust(node: Node) -> Option<Target> {
     }
     candidates(&walk(here, rest.split("::"), "super", "*"), root, [".rs", "/mod.rs"], &mut paths);
     Some(Target { module, paths })
+}
+
+/// Without `go.mod`, the module's own path is taken to be any start of the import's.
+fn go(node: Node) -> Option<Target> {
+    const STANDARD: [&str; 20] = [
+        "archive",
+        "compress",
+        "container",
+        "crypto",
+        "database",
+        "debug",
+        "encoding",
+        "go",
+        "hash",
+        "html",
+        "image",
+        "io",
+        "log",
+        "math",
+        "net",
+        "os",
+        "path",
+        "runtime",
+        "sync",
+        "text",
+    ];
+    let module = node.value()?;
+    let steps = segments(module);
+    let mut paths = Vec::new();
+    if !STANDARD.contains(steps.first()?) {
+        // On a forge, the first three segments name the repository.
+        let least = if matches!(steps[0], "github.com" | "gitlab.com") { 3 } else { 1 };
+        let folders = (least..steps.len()).map(|start| steps[start..].join("/"));
+        paths = below_each_ancestor(node, &folders.collect::<Vec<_>>(), "/_.go");
+    }
+    Some(Target { module: module.into(), paths })
+}
+
+/// A Java or C# name is the project's own if it starts as the file's package or namespace does.
+fn namespaced(node: Node) -> Option<Target> {
+    let module = node.value()?.trim_end_matches(".*");
+    let steps: Vec<&str> = module.split('.').collect();
+    let is_own = |item: &Node| item.kind() == Kind::Package || item.is(Class::Module);
+    let own = node.file().root().items().find(is_own).and_then(Node::value).unwrap_or_default();
+    let shared = own.split('.').zip(&steps).take_while(|(own, step)| own == *step).count();
+    let is_java = node.language() == Language::Java;
+    let least = if is_java && own.split('.').count() > 2 { 2 } else { 1 };
+    let paths = if shared < least {
+        Vec::new()
+    } else if is_java {
+        below_each_ancestor(node, &[steps.join("/") + ".java", steps.join("/") + "/_.java"], "")
+    } else {
+        // `A.B.C` may lie in the folder `A.B.C`, `A.B/C`, `A/B/C` or `B/C`.
+        let project = |end: usize| [&[&*steps[..end].join(".")], &steps[end..]].concat().join("/");
+        let folders = (1..=steps.len()).rev().map(project).chain([steps[1..].join("/")]);
+        below_each_ancestor(node, &folders.collect::<Vec<_>>(), "/_.cs")
+    };
+    Some(Target { module: module.into(), paths })
+}
+
+/// Each of `inner` below the workspace, then below each folder on the way to the file.
+fn below_each_ancestor(node: Node, inner: &[String], ending: &str) -> Vec<String> {
+    let (mut start, mut paths) = (String::new(), Vec::new());
+    for next in folder(node).into_iter().chain([""]) {
+        paths.extend(inner.iter().map(|inner| [&start, inner, ending].concat()));
+        start = [&start, next, "/"].concat();
+    }
+    paths
 }
 
 /// The end of a path may name an item rather than a module, so each shorter one is tried too.

@@ -2,6 +2,7 @@
 
 use lmp_rule::prelude::*;
 use lmp_shared_comments::{is_explained, is_introduced, statement_of};
+use lmp_shared_names::{checked_error, first_of};
 
 /// Their errors say nothing that the caller does not know: a number is out of range, a lock is
 /// poisoned, a channel is closed.
@@ -23,10 +24,11 @@ struct Options {
     tests: bool,
 }
 
-fn triggers(options: &Options) -> [Trigger; 2] {
+fn triggers(options: &Options) -> [Trigger; 3] {
     [
         classes([Class::Catch]).holding(1, [Class::Throw]),
         calls(["map_err"]).languages([Language::Rust]),
+        calls(["New", "Errorf"]).languages([Language::Go]),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
@@ -35,6 +37,13 @@ fn triggers(options: &Options) -> [Trigger; 2] {
 fn check(node: Node, _: &Options, report: &mut Report) {
     if let Some(catch) = node.to::<Catch>() {
         check_clause(catch, report);
+    } else if node.language() == Language::Go {
+        if replaces_checked_error(node) == Some(true) {
+            report
+                .at(node)
+                .message("this new error drops the one that was checked")
+                .expected("the original wrapped, as in `fmt.Errorf(\"…: %w\", err)`");
+        }
     } else if let Some(closure) = node.to().and_then(discarding_closure) {
         report
             .at(closure)
@@ -44,6 +53,12 @@ fn check(node: Node, _: &Options, report: &mut Report) {
 }
 
 fn check_clause(catch: Catch, report: &mut Report) {
+    // These say only that a text is no number.
+    let mut types = catch.children_in(Field::Type).map(Node::value);
+    let is_about_number = |name| matches!(name, Some("NumberFormatException" | "FormatException"));
+    if catch.caught().is_some() && types.all(is_about_number) {
+        return;
+    }
     let throws = catch.find_outside_functions(&[Class::Throw]);
     for throw in throws.filter(|throw| throw.enclosing() == Some(catch)) {
         let Some(error) = throw.child(Field::Value).filter(|error| is_new_error(*error)) else {
@@ -54,13 +69,17 @@ fn check_clause(catch: Catch, report: &mut Report) {
                 throw.child(Field::Cause).is_some(),
                 "`raise … from error`, or `from None` to drop it on purpose",
             ),
+            Language::Java | Language::CSharp => (
+                passes_on(catch, error) || matches!(catch.name(), Some("_" | "ignored" | "unused")),
+                "the caught exception passed to the new one's constructor",
+            ),
             _ => (passes_on(catch, error), "the caught error passed on, as in `{ cause: error }`"),
         };
         if !is_kept {
             let finding =
                 report.at(throw).message("this new error drops the caught one").expected(expected);
-            // `catch {` is JavaScript's only way to say that the error does not matter.
-            if catch.language().is_ecmascript() && catch.child(Field::Name).is_none() {
+            // Giving it no name is how these languages say that the error does not matter.
+            if catch.language() != Language::Python && catch.child(Field::Name).is_none() {
                 finding.uncertain();
             }
         }
@@ -87,7 +106,8 @@ fn passes_on(catch: Catch, error: Node) -> bool {
 fn is_used_whole(name: Node) -> bool {
     let mut outer = name.ancestors().skip_while(|outer| outer.is(Class::Cast));
     outer.next().is_some_and(|user| match user.class() {
-        Class::Member | Class::Template | Class::Binary => false,
+        Class::Member => matches!(user.value(), Some("getCause" | "InnerException")),
+        Class::Template | Class::Binary => false,
         Class::Call => !matches!(user.value(), Some("String" | "stringify")),
         _ => name.field() != Field::Key,
     })
@@ -101,6 +121,27 @@ fn stands_for_caught(name: Node, catch: Catch) -> bool {
             && binding.find(&[Class::Identifier]).any(|it| is_caught(it) && is_used_whole(it))
     };
     is_caught(name) || catch.find(&[Class::Binding]).any(is_made_from_it)
+}
+
+/// A new error that is returned under `if err != nil`, where nothing mentions `err` or says why not.
+fn replaces_checked_error(call: Node) -> Option<bool> {
+    const MAKERS: [&str; 4] =
+        ["errors.New", "fmt.Errorf", "github.com/pkg/errors.New", "github.com/pkg/errors.Errorf"];
+    let statement = statement_of(call);
+    let block = statement.parent().filter(|block| block.field() == Field::Then)?;
+    let branch = block.parent()?;
+    let error = checked_error(branch)?;
+    let is_used = block.find(&[Class::Identifier]).any(|name| name.value() == Some(error));
+    let is_maker = || first_of(call, &MAKERS).is_some();
+    let source = branch.child(Field::Init).or(branch.previous_sibling());
+    let is_about_number = source.is_some_and(|source| source.text().contains("= strconv."));
+    Some(
+        statement.is(Class::Return)
+            && !is_about_number
+            && !is_used
+            && is_maker()
+            && !is_explained(block),
+    )
 }
 
 /// The closure of `.map_err(|_| …)`.

@@ -1,6 +1,8 @@
 //! `unwrap` turns an error that the caller could handle into a panic.
 
 use lmp_rule::prelude::*;
+use lmp_shared_comments::is_explained;
+use lmp_shared_names::checked_error;
 
 #[derive(Options)]
 struct Options {
@@ -12,16 +14,43 @@ struct Options {
     tests: bool,
 }
 
-fn triggers(options: &Options) -> Trigger {
+fn triggers(options: &Options) -> [Trigger; 2] {
     let expects = ["expect", "expect_err"].into_iter().filter(|_| options.expect);
-    classes([Class::Member])
-        .named(expects.chain(["unwrap", "unwrap_err"]))
-        .languages([Language::Rust])
-        .without(Flags::TEST.when(!options.tests))
+    [
+        classes([Class::Member])
+            .named(expects.chain(["unwrap", "unwrap_err"]))
+            .languages([Language::Rust]),
+        calls(["panic"]).languages([Language::Go]),
+    ]
+    .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
 
 #[rule(id = "errors.unwrap", on = triggers(options))]
-fn check(member: Member, options: &Options, report: &mut Report) {
+fn check(node: Node, options: &Options, report: &mut Report) {
+    if let Some(member) = node.to() {
+        check_method(member, options, report);
+    } else if panics_on_error(node) == Some(true) {
+        report
+            .at(node)
+            .message("`panic` stands in for returning the error")
+            .expected("the error returned, with what was being done");
+    }
+}
+
+/// Go's `if err != nil { panic(err) }`, unless a comment says why, the program is still starting, or
+/// the function's name warns of it.
+fn panics_on_error(call: Node) -> Option<bool> {
+    let block = call.parent()?.parent().filter(|block| block.field() == Field::Then)?;
+    let error = checked_error(block.parent()?)?;
+    call.find(&[Class::Identifier]).find(|name| name.value() == Some(error))?;
+    let outermost = call.ancestors().filter(|outer| outer.is(Class::Function)).last()?;
+    let name = outermost.value().filter(|_| outermost.field() == Field::Item)?;
+    let may_panic =
+        matches!(name, "main" | "init") || name.to_ascii_lowercase().starts_with("must");
+    Some(!may_panic && call.is_global() && !is_explained(block))
+}
+
+fn check_method(member: Member, options: &Options, report: &mut Report) {
     let name = member.name().unwrap_or_default();
     let arguments = match name {
         "unwrap" | "unwrap_err" => 0,

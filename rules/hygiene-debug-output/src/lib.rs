@@ -1,6 +1,9 @@
 //! Prints and breakpoints left over from debugging.
 
+mod programs;
+
 use lmp_rule::prelude::*;
+use lmp_shared_names::first_of;
 
 const CONSOLE: [&str; 22] = [
     "assert",
@@ -28,6 +31,31 @@ const CONSOLE: [&str; 22] = [
 ];
 const RUST: [&str; 5] = ["dbg", "print", "println", "eprint", "eprintln"];
 const PYTHON: [&str; 5] = ["print", "pprint", "pp", "breakpoint", "set_trace"];
+/// The full names of Go's, Java's and C#'s.
+const PRINTS: [&str; 13] = [
+    "fmt.Print",
+    "fmt.Printf",
+    "fmt.Println",
+    "System.out.print",
+    "System.out.printf",
+    "System.out.println",
+    "System.err.print",
+    "System.err.printf",
+    "System.err.println",
+    "System.Console.Write",
+    "System.Console.WriteLine",
+    "System.Console.Out.Write",
+    "System.Console.Out.WriteLine",
+];
+const AIDS: [&str; 7] = [
+    "print",
+    "println",
+    "runtime.Breakpoint",
+    "github.com/davecgh/go-spew/spew.Dump",
+    "Thread.dumpStack",
+    "System.Diagnostics.Debugger.Break",
+    "System.Diagnostics.Debugger.Launch",
+];
 
 #[derive(Options)]
 struct Options {
@@ -36,8 +64,8 @@ struct Options {
     allow_console: Vec<String>,
     /// Globs of the files whose job is to print. Breakpoints and `dbg!` are reported there too.
     #[option(default = [
-        "**/{bin,cli,scripts,examples,benches,benchmarks}/**",
-        "**/{main.rs,build.rs,__main__.py,cli.*}",
+        "**/{bin,cli,cmd,commands,scripts,examples,benches,benchmarks}/**",
+        "**/{main.rs,build.rs,__main__.py,cli.*,commands.*,Program.cs}",
     ])]
     programs: Vec<String>,
     /// Report prints in test code too.
@@ -50,19 +78,26 @@ enum Leftover {
     Debugger,
 }
 
-fn triggers(options: &Options) -> [Trigger; 4] {
+fn triggers(options: &Options) -> [Trigger; 5] {
+    let names = PRINTS.iter().chain(&AIDS).filter_map(|name| name.rsplit('.').next());
     let methods = CONSOLE.iter().filter(|method| !options.allows(method));
     [
         calls(methods).languages(Language::ECMASCRIPT).containing(["console"]),
         kinds([Kind::DebuggerStatement]),
         macros(RUST),
         calls(PYTHON).languages([Language::Python]),
+        calls(names.chain(["printStackTrace"])).languages([
+            Language::Go,
+            Language::Java,
+            Language::CSharp,
+        ]),
     ]
 }
 
 #[rule(id = "hygiene.debug-output", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let is_program = options.programs.iter().any(|pattern| glob(pattern, file.path()));
+    let is_program = options.programs.iter().any(|pattern| glob(pattern, file.path()))
+        || !options.programs.is_empty() && programs::says_it_is_one(file);
     for node in file.triggered() {
         let may_print = || is_program || node.is_test() && !options.tests || in_python_main(node);
         match leftover(node, options) {
@@ -89,6 +124,9 @@ fn leftover(node: Node, options: &Options) -> Option<Leftover> {
     if node.kind() == Kind::DebuggerStatement {
         return Some(Leftover::Debugger);
     }
+    if matches!(node.language(), Language::Go | Language::Java | Language::CSharp) {
+        return by_full_name(node.to()?);
+    }
     let name = node.external_name()?;
     match node.language() {
         Language::Rust => match name.strip_prefix("std.").unwrap_or(&name) {
@@ -110,6 +148,16 @@ fn leftover(node: Node, options: &Options) -> Option<Leftover> {
             (CONSOLE.contains(&method) && !options.allows(method)).then_some(Leftover::Print)
         }
     }
+}
+
+fn by_full_name(call: Call) -> Option<Leftover> {
+    let dumps_trace = call.name() == "printStackTrace" && call.argument(0).is_none();
+    if dumps_trace || first_of(*call, &PRINTS).is_some() {
+        return Some(Leftover::Print);
+    }
+    // Only in Go are `print` and `println` built in.
+    let aid = first_of(*call, &AIDS)?;
+    (aid.contains('.') || call.language() == Language::Go).then_some(Leftover::Debugger)
 }
 
 fn is_standard_stream(stream: Node) -> bool {

@@ -1,6 +1,14 @@
 //! A queue with no limit turns a slow consumer into an out-of-memory crash.
 
 use lmp_rule::prelude::*;
+use lmp_shared_names::{first_of, refers_to};
+
+/// Java's and .NET's queues that have a limit only if they are given one.
+const OPTIONALLY_BOUNDED: [&str; 3] = [
+    "java.util.concurrent.LinkedBlockingQueue",
+    "java.util.concurrent.LinkedBlockingDeque",
+    "System.Collections.Concurrent.BlockingCollection",
+];
 
 #[derive(Options)]
 struct Options {
@@ -8,12 +16,14 @@ struct Options {
     tests: bool,
 }
 
-fn triggers(options: &Options) -> [Trigger; 3] {
+fn triggers(options: &Options) -> [Trigger; 5] {
     [
         calls(["channel", "unbounded", "unbounded_channel"]).languages([Language::Rust]),
         calls(["Queue", "LifoQueue", "PriorityQueue", "JoinableQueue", "SimpleQueue"])
             .languages([Language::Python]),
         calls(["unbounded", "ReplaySubject"]).languages(Language::ECMASCRIPT),
+        calls(["LinkedBlockingQueue", "LinkedBlockingDeque"]).languages([Language::Java]),
+        calls(["CreateUnbounded", "BlockingCollection"]).languages([Language::CSharp]),
     ]
     .map(|trigger| trigger.without(Flags::TEST.when(!options.tests)))
 }
@@ -29,6 +39,13 @@ fn check(call: Call, _: &Options, report: &mut Report) {
 }
 
 fn is_unbounded(call: Call) -> Option<bool> {
+    if matches!(call.language(), Language::Java | Language::CSharp) {
+        let is_bare = call.child(Field::Argument).is_none();
+        return Some(
+            is_bare && first_of(*call, &OPTIONALLY_BOUNDED).is_some()
+                || refers_to(*call, "System.Threading.Channels.Channel.CreateUnbounded"),
+        );
+    }
     let name = call.external_name()?;
     let (module, function) = name.rsplit_once('.')?;
     let capacity = call.argument(0).or(call.get("maxsize"));

@@ -14,6 +14,12 @@ pub const HAZARD: Hazard = Hazard {
         "permissive",
         "setHeader",
         "header",
+        "Set",
+        "Add",
+        "addHeader",
+        "AllowCredentials",
+        "allowCredentials",
+        "setAllowCredentials",
         ALLOW_CREDENTIALS,
     ],
     is_at,
@@ -23,12 +29,26 @@ pub const HAZARD: Hazard = Hazard {
 
 const ALLOW_CREDENTIALS: &str = "Access-Control-Allow-Credentials";
 const ALLOW_ORIGIN: &str = "Access-Control-Allow-Origin";
-const ORIGIN_KEYS: [&str; 5] =
-    ["origin", "origins", "allow_origins", "allow_origin_regex", ALLOW_ORIGIN];
+const ORIGIN_KEYS: [&str; 11] = [
+    "origin",
+    "origins",
+    "allow_origins",
+    "allow_origin_regex",
+    ALLOW_ORIGIN,
+    "originPatterns",
+    "AllowOrigins",
+    "AllowedOrigins",
+    "AllowAllOrigins",
+    "AllowOriginFunc",
+    "AllowOriginRequestFunc",
+];
 
 fn is_at(node: Node) -> Option<bool> {
     if let Some(call) = node.to::<Call>().filter(|call| call.language() == Language::Rust) {
         return is_open_builder(call);
+    }
+    if let Some(call) = node.to::<Call>().filter(|call| call.name().ends_with("llowCredentials")) {
+        return is_open_policy(call);
     }
     if header(node, ALLOW_CREDENTIALS).is_some_and(is_on) && !node.is(Class::Pair) {
         let block =
@@ -44,7 +64,7 @@ fn is_at(node: Node) -> Option<bool> {
     let open_by_default = name == "supports_credentials"
         && origins.peek().is_none()
         && holder.get("resources").is_none();
-    let asks = name.ends_with("credentials") || name == ALLOW_CREDENTIALS;
+    let asks = name.ends_with("redentials") || name == ALLOW_CREDENTIALS;
     Some(
         asks && node.is(Class::Pair)
             && is_on(value)
@@ -68,7 +88,34 @@ fn is_on(value: Node) -> bool {
 /// `true` mirrors whatever origin asks.
 fn is_any_origin(origin: Node) -> bool {
     let is_wild = |node: Node| matches!(node.string(), Some("*" | ".*"));
-    origin.boolean() == Some(true) || is_wild(origin) || origin.items().any(is_wild)
+    origin.boolean() == Some(true)
+        || is_wild(origin)
+        || origin.items().any(is_wild)
+        || origin.is(Class::Call) && origin.children_in(Field::Argument).any(is_wild)
+        || origin.to().is_some_and(always_agrees)
+}
+
+/// `_ => true`, or a body that only returns that.
+fn always_agrees(predicate: Function) -> bool {
+    let body = predicate.body();
+    let result = body.items().next().filter(|first| first.is(Class::Return));
+    result.and_then(|it| it.child(Field::Value)).unwrap_or(body).boolean() == Some(true)
+}
+
+/// Spring and ASP.NET, in one chain or in statements of one block.
+fn is_open_policy(call: Call) -> Option<bool> {
+    let is_scope = |outer: &Node| {
+        matches!(outer.class(), Class::Block | Class::Function | Class::File)
+            || outer.is(Class::Statement) && call.receiver().is_some_and(|it| it.is(Class::Call))
+    };
+    let mut links =
+        call.ancestors().find(is_scope)?.find(&[Class::Call]).filter_map(Node::to::<Call>);
+    let opens = |link: Call| {
+        let sets_origins =
+            link.name().contains("llowedOrigin") || link.name() == "SetIsOriginAllowed";
+        link.name() == "AllowAnyOrigin" || sets_origins && link.arguments().any(is_any_origin)
+    };
+    Some(call.argument(0).is_none_or(is_on) && links.any(opens))
 }
 
 /// tower-http and actix-cors.

@@ -1,6 +1,7 @@
 //! Text that the browser will read as markup.
 
 use lmp_rule::prelude::*;
+use lmp_shared_names::refers_to;
 use lmp_shared_strings::{is_untrusted, spliced_value};
 
 use crate::{Hazard, setting};
@@ -10,6 +11,10 @@ pub const HAZARD: Hazard = Hazard {
         "innerHTML",
         "outerHTML",
         "__html",
+        "v-html",
+        "x-html",
+        "@html",
+        "set:html",
         "insertAdjacentHTML",
         "write",
         "writeln",
@@ -18,13 +23,16 @@ pub const HAZARD: Hazard = Hazard {
         "PreEscaped",
         "mark_safe",
         "Markup",
+        "HTML",
+        "HtmlString",
+        "MarkupString",
     ],
     is_at,
     message: "a value is written into the page as HTML",
     expected: "text (`textContent`, a template's own escaping), or sanitized HTML",
 };
 
-const CLEANERS: [&str; 6] = ["sanitiz", "escape", "purif", "clean", "safe", "trusted"];
+const CLEANERS: [&str; 7] = ["encode", "sanitiz", "escape", "purif", "clean", "safe", "trusted"];
 
 fn is_at(node: Node) -> Option<bool> {
     let markup = match node.to::<Call>() {
@@ -35,14 +43,17 @@ fn is_at(node: Node) -> Option<bool> {
                 call.argument(0)?
             }
             // These exist to vouch for finished markup. Splicing on the spot is the mistake.
-            "mark_safe" | "Markup" | "PreEscaped" => {
+            "HTML" if !refers_to(node, "html/template.HTML") => return None,
+            "mark_safe" | "Markup" | "PreEscaped" | "HTML" | "HtmlString" | "MarkupString" => {
                 return Some(spliced_value(call.argument(0)?, &CLEANERS).is_some());
             }
             _ => return None,
         },
         None => match (setting(node)?, node.class()) {
             (("innerHTML" | "outerHTML", value), Class::Member)
-            | (("__html", value), Class::Pair) => value,
+            | (("__html" | "v-html" | "x-html" | "@html" | "set:html", value), Class::Pair) => {
+                value
+            }
             _ => return None,
         },
     };

@@ -3,7 +3,6 @@
 mod cors;
 mod deserialization;
 mod html;
-mod tls;
 
 use lmp_rule::prelude::*;
 
@@ -16,7 +15,7 @@ struct Hazard {
     expected: &'static str,
 }
 
-const HAZARDS: [Hazard; 4] = [tls::HAZARD, html::HAZARD, cors::HAZARD, deserialization::HAZARD];
+const HAZARDS: [Hazard; 3] = [html::HAZARD, cors::HAZARD, deserialization::HAZARD];
 
 #[derive(Options)]
 struct Options {
@@ -27,7 +26,11 @@ struct Options {
 fn triggers(options: &Options) -> Trigger {
     classes([Class::Call, Class::Pair, Class::Member])
         .named(HAZARDS.iter().flat_map(|hazard| hazard.names))
-        .languages(Language::SOURCE)
+        .languages(Language::SOURCE.into_iter().chain([
+            Language::Go,
+            Language::Java,
+            Language::CSharp,
+        ]))
         .without(Flags::TEST.when(!options.tests))
 }
 

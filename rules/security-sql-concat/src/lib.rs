@@ -4,11 +4,23 @@
 //! wrappers, but SQL is easy to recognise where it is written.
 
 use lmp_rule::prelude::*;
-use lmp_shared_strings::{Part, parts};
+use lmp_shared_strings::{APPENDS, FORMATTERS, Part, parts, parts_through_variable};
 
 /// Names that say that a value was made safe, or is SQL itself.
 const CLEANERS: [&str; 10] =
     ["quote", "escape", "sanitiz", "placeholder", "qmarks", "sql", "clause", "marks", "bind", "qn"];
+/// Entity Framework's methods that make parameters of an interpolated string's values.
+const BINDERS: [&str; 7] = [
+    "FromSql",
+    "FromSqlInterpolated",
+    "ExecuteSql",
+    "ExecuteSqlAsync",
+    "ExecuteSqlInterpolated",
+    "ExecuteSqlInterpolatedAsync",
+    "SqlQuery",
+];
+/// The methods that give a builder's text.
+const FINISHERS: [&str; 3] = ["toString", "ToString", "String"];
 /// Stands for a value in the text of a query.
 const HOLE: &str = "\0";
 
@@ -18,11 +30,12 @@ struct Options {
     tests: bool,
 }
 
-fn triggers(options: &Options) -> [Trigger; 3] {
+fn triggers(options: &Options) -> [Trigger; 4] {
     [
         classes([Class::Template]),
         classes([Class::Binary]).named(["+", "%"]).holding(1, [Class::String, Class::Template]),
-        classes([Class::Call, Class::Macro]).named(["format"]),
+        classes([Class::Call, Class::Macro]).named(FORMATTERS),
+        calls(FINISHERS).languages([Language::Go, Language::Java, Language::CSharp]),
     ]
     .map(|trigger| {
         trigger
@@ -33,13 +46,23 @@ fn triggers(options: &Options) -> [Trigger; 3] {
 
 #[rule(id = "security.sql-concat", on = triggers(options))]
 fn check(string: Node, _: &Options, report: &mut Report) {
-    if string.parent().is_some_and(speaks_for_its_parts) {
+    // A script's SQL goes to a client that has no placeholders to offer.
+    if string.parent().is_some_and(speaks_for_its_parts) || string.language() == Language::Shell {
         return;
     }
-    let Some((value, position)) = injection(&parts(string)) else {
+    let is_builder = string.to::<Call>().is_some_and(|call| FINISHERS.contains(&call.name()));
+    let parts = if is_builder { parts_through_variable(string) } else { parts(string) };
+    let Some((value, position)) = injection(&parts) else {
         return;
     };
-    let finding = report.at(string).related(value, "this becomes part of the query");
+    // What is joined before it is appended is judged where it is joined.
+    let append = value.parent().filter(|call| APPENDS.contains(&call.value().unwrap_or_default()));
+    let finding = match append.and_then(Node::to::<Call>) {
+        Some(append) if is_builder => report.at(append).show(append.tail()),
+        _ if is_builder => return,
+        _ => report.at(string),
+    };
+    let finding = finding.related(value, "this becomes part of the query");
     match position {
         Position::Value => finding
             .message("a value is spliced into SQL")
@@ -56,6 +79,13 @@ fn check(string: Node, _: &Options, report: &mut Report) {
 fn speaks_for_its_parts(parent: Node) -> bool {
     parent.kind() == Kind::TaggedTemplateExpression
         || parent.is(Class::Binary) && parent.value() == Some("+")
+        || parent.language() == Language::CSharp && binds(parent)
+}
+
+fn binds(holder: Node) -> bool {
+    let declared = holder.child(Field::Type).and_then(Node::value);
+    holder.is(Class::Call) && BINDERS.contains(&holder.value().unwrap_or_default())
+        || holder.is(Class::Binding) && declared == Some("FormattableString")
 }
 
 /// What the spliced text stands for in the query.

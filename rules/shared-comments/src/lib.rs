@@ -3,7 +3,7 @@
 use lmp_rule::prelude::*;
 
 /// How comments start that instruct a tool, or that only put the work off.
-const NO_REASON: [&str; 18] = [
+const NO_REASON: [&str; 27] = [
     "lmp-allow",
     "eslint-",
     "oxlint-",
@@ -19,6 +19,15 @@ const NO_REASON: [&str; 18] = [
     "pylint:",
     "type:",
     "fmt:",
+    "nolint",
+    "lint:",
+    "go:",
+    "nosonar",
+    "nopmd",
+    "noinspection",
+    "checkstyle",
+    "resharper ",
+    "shellcheck ",
     "todo",
     "fixme",
     "xxx",

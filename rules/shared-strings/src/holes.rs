@@ -2,7 +2,7 @@
 
 use lmp_rule::prelude::*;
 
-use crate::Part;
+use crate::part::Part;
 
 /// Python's `"…%s…" % operand`. A hole that takes only numbers counts as fixed text.
 pub fn percent(format: &'static str, operand: Node) -> Vec<Part> {
@@ -36,12 +36,40 @@ pub fn percent(format: &'static str, operand: Node) -> Vec<Part> {
     parts
 }
 
-/// Python's `format.format(…)` and Rust's `format!(format, …)`.
-pub fn braces(format: Node, call: Node) -> Option<Vec<Part>> {
-    let arguments = call.children_in(Field::Argument).filter(|argument| *argument != format);
+/// Go's `Sprintf` and Java's `String.format`. A hole that takes only numbers counts as fixed text.
+pub fn printf(format: &'static str, values: &[Node]) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let (mut rest, mut next) = (format, 0);
+    while let Some((before, hole)) = rest.split_once('%') {
+        parts.push(Part::Fixed(before));
+        let length = hole.bytes().take_while(|byte| b"0123456789.-+#,$[] ".contains(byte)).count();
+        let (modifiers, tail) = hole.split_at_checked(length).unwrap_or_default();
+        let mut tail = tail.chars();
+        let conversion = tail.next();
+        rest = tail.as_str();
+        if matches!(conversion, Some('%' | 'n')) {
+            parts.push(Part::Fixed(if conversion == Some('%') { "%" } else { "\n" }));
+            continue;
+        }
+        // `%[2]s` and `%2$s` name their argument.
+        let position = modifiers.trim_start_matches('[').split_once([']', '$']);
+        next = position.and_then(|(digits, _)| digits.parse().ok()).unwrap_or(next + 1);
+        let spread = values.last().filter(|last| last.is(Class::Spread));
+        parts.push(match (conversion, values.get(usize::wrapping_sub(next, 1)).or(spread)) {
+            (Some('s' | 'S' | 'v' | 'q'), Some(value)) => Part::value(*value),
+            _ => Part::Fixed("0"),
+        });
+    }
+    parts.push(Part::Fixed(rest));
+    parts
+}
+
+/// Python's `format.format(…)`, Rust's `format!(format, …)` and C#'s `string.Format(format, …)`.
+pub fn braces(text: &'static str, format: Node, call: Node) -> Option<Vec<Part>> {
+    let arguments = call.children_in(Field::Argument).filter(|argument| *argument > format);
     let mut unnamed = arguments.clone();
     let mut parts = Vec::new();
-    let mut rest = format.string()?;
+    let mut rest = text;
     while let Some((before, hole)) = rest.split_once('{') {
         parts.push(Part::Fixed(before));
         if let Some(after) = hole.strip_prefix('{') {
@@ -51,7 +79,7 @@ pub fn braces(format: Node, call: Node) -> Option<Vec<Part>> {
         }
         let (inside, after) = hole.split_once('}')?;
         rest = after;
-        let length = inside.bytes().take_while(|byte| !b":!.[".contains(byte)).count();
+        let length = inside.bytes().take_while(|byte| !b":!.[,".contains(byte)).count();
         let name = inside.get(..length)?;
         let value = match name.parse() {
             Ok(index) => arguments.clone().nth(index),
