@@ -66,6 +66,7 @@ enum Command {
     /// Answer a hook of Git or of an agent host
     Hook(hook::Args),
     /// Serve the Model Context Protocol
+    #[command(version)]
     Mcp(mcp::Args),
     /// Sign a person's acceptance of a finding or of a policy change
     Approve(approve::Args),

@@ -1,4 +1,4 @@
-//! `lmp mcp`: the same server as `lmp-mcp`.
+//! `lmp mcp`, which `lmp-mcp` starts too.
 
 use crate::exit::Exit;
 
