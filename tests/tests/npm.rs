@@ -140,7 +140,7 @@ fn packed_tarballs_install_and_run() {
 
 #[test]
 fn the_packages_have_the_version_of_the_programs() {
-    for name in ["mcp", "create-lmp"] {
+    for name in ["lmp", "mcp", "create-lmp"] {
         let manifest =
             fs::read(repository().join("host/npm").join(name).join("package.json")).unwrap();
         assert_eq!(

@@ -54,6 +54,76 @@ fn the_archive_has_working_binaries_completions_and_a_manual() {
     }
 }
 
+/// The release's file whose name starts and ends so.
+fn released(start: &str, end: &str) -> PathBuf {
+    let files = fs::read_dir(release().0.parent().unwrap()).unwrap().map(|entry| entry.unwrap());
+    let mut names = files.map(|entry| (entry.file_name().into_string().unwrap(), entry.path()));
+    names.find(|(name, _)| name.starts_with(start) && name.ends_with(end)).unwrap().1
+}
+
+#[test]
+fn the_wheel_installs_and_judges_with_no_rust() {
+    let Some(python) = tool("venv/bin/python") else { return };
+    let project = Project::empty();
+    let mut pip = project.command(python);
+    pip.args(["-m", "pip", "install", "--no-index", "--no-cache-dir", "--prefix"]);
+    Run::of(pip.arg(project.outside("env")).arg(released("lending_mind-", ".whl"))).exits(0);
+    project.write("run.js", "eval(s);\n");
+    let installed = |name: &str| project.command(project.outside("env/bin").join(name));
+    Run::of(installed("lmp").env("PATH", "").arg("evaluate")).exits(1).says("security.eval");
+    Run::of(installed("lmp-mcp").arg("--version")).exits(0).says("lmp-mcp");
+}
+
+#[test]
+fn the_npm_packages_find_the_program_that_one_of_them_carries() {
+    let (Some(npm), Some(node)) = (tool("npm"), tool("node")) else { return };
+    let project = Project::repository();
+    let path = format!("{}:/usr/bin:/bin", node.parent().unwrap().display());
+    let packages =
+        ["lending-mind-lmp-linux-", "lending-mind-lmp-0", "lending-mind-mcp-", "create-lmp-"];
+    let mut install = project.command(npm);
+    install.env("PATH", &path).env("npm_config_cache", project.outside("npm-cache"));
+    install.args(["install", "--offline", "--no-audit", "--prefix"]).arg(project.outside("tools"));
+    Run::of(install.args(packages.map(|start| released(start, ".tgz")))).exits(0);
+
+    let run = |name: &str, argument: &str| {
+        let mut command = project.command(project.outside("tools/node_modules/.bin").join(name));
+        Run::of(command.env("PATH", &path).arg(argument))
+    };
+    project.write("run.js", "eval(s);\n");
+    run("lmp", "evaluate").exits(1).says("security.eval");
+    run("lending-mind-mcp", "--version").exits(0).says("lmp-mcp");
+    run("create-lmp", ".").exits(0);
+    assert!(project.path(".lending-mind/config.toml").exists());
+}
+
+#[test]
+fn the_action_and_the_hook_run_only_an_archive_with_their_checksum() {
+    let (project, (archive, sum)) = (Project::empty(), release());
+    let run = |sum: &str| {
+        let mut script = project.command(repository().join(".ci/with-archive"));
+        script.env("XDG_CACHE_HOME", project.outside("cache"));
+        Run::of(script.args([&format!("file://{}", archive.display()), sum, "evaluate"]))
+    };
+    project.write("run.js", "eval(s);\n");
+    run(&"0".repeat(64)).exits(2).says("nothing was run");
+    run(sum).exits(1).says("security.eval");
+}
+
+#[test]
+fn the_release_workflow_and_the_hooks_definition_pass_their_linters() {
+    let (Some(actionlint), Some(pre_commit)) = (tool("actionlint"), tool("pre-commit")) else {
+        return;
+    };
+    let project = Project::repository();
+    Run::of(project.command(actionlint).arg(repository().join(".github/workflows/release.yml")))
+        .exits(0);
+    let hooks = repository().join(".pre-commit-hooks.yaml");
+    let mut validate = project.command(pre_commit);
+    validate.env("PRE_COMMIT_HOME", project.outside("pre-commit"));
+    Run::of(validate.arg("validate-manifest").arg(hooks)).exits(0);
+}
+
 #[test]
 fn actionlint_accepts_the_workflow() {
     let Some(actionlint) = tool("actionlint") else { return };

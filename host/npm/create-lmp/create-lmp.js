@@ -3,6 +3,7 @@
 
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, mkdirSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 
@@ -10,7 +11,7 @@ import { SUFFIX, install } from "./release.js";
 
 const USAGE = `Usage: create-lmp [DIR] [OPTIONS] [OPTIONS OF lmp init]
 
-Finds lmp (LMP_BIN, PATH, the install folder), or installs it, and runs \`lmp init\` in DIR.
+Finds lmp (LMP_BIN, PATH, the install folder, its own npm package), or installs it, and runs \`lmp init\` in DIR.
 
   --archive FILE|URL   Install this release archive first
   --sha256 HEX         Its checksum [default: from the SHA256SUMS beside it]
@@ -75,9 +76,19 @@ function parse(argv) {
 /** @param {string} installed the install folder */
 function find(installed) {
   if (process.env.LMP_BIN) return process.env.LMP_BIN;
-  const found = [...searchPath(), installed].map((folder) => path.join(folder, `lmp${SUFFIX}`)).find(isProgram);
+  const found = [...searchPath(), installed, ...packaged()].map((folder) => path.join(folder, `lmp${SUFFIX}`)).find(isProgram);
   if (!found) throw new Error("lmp was not found. Install a release with --archive FILE|URL, or set LMP_BIN.");
   return found;
+}
+
+/** The folder of the programs that npm installed beside this package, if it did. */
+function packaged() {
+  try {
+    const name = `@lending-mind/lmp-${process.platform}-${process.arch}/package.json`;
+    return [path.dirname(createRequire(import.meta.url).resolve(name))];
+  } catch {
+    return [];
+  }
 }
 
 function searchPath() {

@@ -3,6 +3,7 @@
 
 import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 
@@ -28,13 +29,23 @@ server.on("exit", (code, signal) => {
 function serverCommand() {
   if (process.env.LMP_MCP_BIN) return [process.env.LMP_MCP_BIN];
   // A relative entry would let the project being judged supply its own judge.
-  const folders = [...(process.env.PATH ?? "").split(path.delimiter), installFolder()].filter(path.isAbsolute);
+  const folders = [...packaged(), ...(process.env.PATH ?? "").split(path.delimiter), installFolder()].filter(path.isAbsolute);
   const suffix = process.platform === "win32" ? ".exe" : "";
   for (const [name, ...args] of [["lmp-mcp"], ["lmp", "mcp"]]) {
     const found = folders.map((folder) => path.join(folder, name + suffix)).find(isProgram);
     if (found) return [found, ...args];
   }
   return fail("lmp-mcp was not found");
+}
+
+/** The folder of the programs that npm installed beside this package, if it did. */
+function packaged() {
+  try {
+    const name = `@lending-mind/lmp-${process.platform}-${process.arch}/package.json`;
+    return [path.dirname(createRequire(import.meta.url).resolve(name))];
+  } catch {
+    return [];
+  }
 }
 
 /** Where `create-lmp` installs. */
