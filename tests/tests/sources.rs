@@ -156,9 +156,7 @@ fn dialects_and_recent_syntax_parse_with_no_settings() {
 fn what_cannot_be_parsed_never_looks_clean() {
     let flow =
         evaluate(&[("a.js", "// @flow\nfunction f(x: ?number): string { return eval(x); }\n")]);
-    let hint = finding(&flow, "lmp.syntax")["remediation"].as_str().unwrap();
-    assert!(hint.contains("Flow") && hint.contains("exclude"), "{hint}");
-    assert_eq!(flow["state"], "needs_revision");
+    assert_eq!(findings(&flow, EVAL), ["new a.js:2"]);
 
     let broken: [(&str, &[u8]); 5] = [
         ("a.js", b"eval(s);\0\xff\xfe"),
@@ -173,13 +171,20 @@ fn what_cannot_be_parsed_never_looks_clean() {
 }
 
 #[test]
-fn scripts_in_components_are_found_in_place_or_listed_as_skipped() {
-    for path in ["a.vue", "a.svelte"] {
-        let evidence = evaluate(&[(path, "<p>text</p>\n<script>\neval(s);\n</script>\n")]);
-        let skipped = files_in_scope(&evidence) == [format!("skipped {path}")]
-            && evidence["skippedChecks"][0]["path"] == path;
-        assert!(skipped || findings(&evidence, EVAL) == [format!("new {path}:3")], "{evidence:#}");
-    }
+fn code_within_other_formats_is_judged_in_place() {
+    let page = "<p>text</p>\n<script>\neval(s);\n</script>\n";
+    let notebook =
+        "{\"cells\": [{\"cell_type\": \"code\", \"source\": [\n\"%cd a\\n\",\n\"eval(s)\"]}]}";
+    let files = [
+        ("a.astro", page),
+        ("a.html", page),
+        ("a.ipynb", notebook),
+        ("a.svelte", page),
+        ("a.vue", page),
+    ];
+    let evidence = evaluate(&files);
+    assert_eq!(findings(&evidence, EVAL), files.map(|(path, _)| format!("new {path}:3")));
+    assert_eq!(files_in_scope(&evidence), files.map(|(path, _)| format!("checked {path}")));
 }
 
 #[test]

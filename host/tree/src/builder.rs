@@ -21,6 +21,8 @@ pub(crate) struct Parts {
     pub anchors: Vec<(NodeId, NodeId)>,
     pub opaque_macros: u32,
     pub gaps: Vec<Gap>,
+    /// A notebook's cells, of every type.
+    pub cells: Vec<Span>,
     pub parsed: bool,
 }
 
@@ -66,6 +68,10 @@ impl Value {
     /// The text as it stands.
     pub fn written(span: Span) -> Self {
         Self(span)
+    }
+
+    pub fn span(self) -> Span {
+        self.0
     }
 
     #[inline]
@@ -336,7 +342,6 @@ impl<'s, L> Builder<'s, L> {
     }
 
     /// Says that the tree leaves out some code.
-    #[allow(dead_code)]
     pub fn gap(&mut self, span: Span, reason: impl Into<String>) {
         self.parts.gaps.push(Gap { span, reason: reason.into() });
     }

@@ -53,17 +53,28 @@ pub enum Limit {
         "a number has more than {MAX_NUMBER_DIGITS} digits; write it as a string or exclude the file"
     )]
     NumberLength,
+    #[error("too many tags, comments or braces are never closed; close them or exclude the file")]
+    Markup,
     /// This one and those below it may depend on the machine.
     #[error(
         "parsing takes far more time or memory than the file's size explains; flatten nested `(` and `<`, or exclude the file"
     )]
     Runaway,
     #[error(
-        "{MAX_ABANDONED_PARSES} other files have overrun the parser; mend or exclude those, and start lmp or its server again"
+        "{MAX_ABANDONED_PARSES} other files are still overrunning the parser; mend or exclude those, and try again"
     )]
     Runaways,
     #[error("the parser failed ({0}); exclude the file, and report this if memory was not short")]
     ParserFailed(String),
+}
+
+impl Limit {
+    pub(crate) fn panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        Self::ParserFailed(clip(
+            message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"),
+        ))
+    }
 }
 
 impl ParseError {

@@ -14,6 +14,11 @@ pub(crate) trait Grammar: Names + Sync {
         false
     }
 
+    /// Whether a file is the product's by its path, whatever the folders around it are called.
+    fn is_product_path(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether the language's formatter may add or remove the node while keeping its children.
     fn is_layout(&self, _tree: &Tree, _id: NodeId) -> bool {
         false

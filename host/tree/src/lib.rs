@@ -5,10 +5,12 @@
 //! describes the trees.
 
 mod binding;
+mod blanked;
 mod builder;
 mod characters;
 mod classes;
 mod error;
+mod excerpt;
 mod grammar;
 mod languages;
 pub mod limits;
@@ -17,12 +19,14 @@ mod names;
 mod nesting;
 mod outline;
 mod parse;
+mod paths;
 mod resolve;
 mod scopes;
 mod select;
 mod shape;
 mod span;
 mod suppress;
+mod templates;
 mod test_code;
 mod tree;
 mod vocabulary;

@@ -73,25 +73,44 @@ pub(crate) const MAX_KEPT_ARENA: usize = 16 << 20;
 /// A subtree whose shape is longer stands as its digest, so that no shape is encoded twice.
 pub(crate) const MAX_INLINE_SHAPE: usize = 1024;
 
+/// Errors repaired in one Flow file, and the bytes parsed again for them: each takes a new parse.
+pub(crate) const MAX_FLOW_REPAIRS: usize = 200;
+pub(crate) const MAX_FLOW_REREAD: usize = 32 << 20;
+
+/// How far from an error a repair looks for the other of two brackets.
+pub(crate) const MAX_FLOW_LOOKBACK: usize = 2_000;
+
+/// A statement or a call that is longer is salvaged in pieces.
+pub(crate) const MAX_SALVAGED_PIECE: usize = 4_000;
+
+/// A template's tag that is longer is taken for code, so that openers alone cost little.
+pub(crate) const MAX_TEMPLATE_TAG: usize = 400;
+
+/// The closing braces tried for one `{` of Svelte or Astro.
+pub(crate) const MAX_BRACE_GUESSES: usize = 6;
+
+/// Bytes searched or parsed in markup, or in salvaging a script: this many, and [`REREAD_EFFORT_RATIO`] for each byte.
+/// Starting a parser counts as [`PARSE_EFFORT`].
+pub(crate) const REREAD_EFFORT_BASE: usize = 16 << 20;
+pub(crate) const REREAD_EFFORT_RATIO: usize = 8;
+pub(crate) const PARSE_EFFORT: usize = 64;
+
 /// Tokens that the JavaScript parser may have to read again after a wrong guess: this many, and
 /// [`MAX_REREAD_RATIO`] for each byte. Each reading takes time, and memory that is not given back.
 pub(crate) const MAX_REREAD_BASE: usize = 4 << 20;
 pub(crate) const MAX_REREAD_RATIO: usize = 4;
 
-/// The largest block that a watched parse may allocate. The parser's arena doubles, so in all it
-/// takes at most twice this.
-pub(crate) fn watched_block(text_bytes: usize) -> usize {
-    (WATCHED_BLOCK_BASE + 32 * text_bytes).min(256 << 20)
+/// The memory that a watched parse may take for its nodes. Each wrong guess adds to them.
+pub(crate) fn watched_memory(text_bytes: usize) -> usize {
+    ((32 << 20) + 64 * text_bytes).min(512 << 20)
 }
-
-pub(crate) const WATCHED_BLOCK_BASE: usize = 16 << 20;
 
 /// How long a watched parse is waited for: thousands of times what a usual file takes.
 pub(crate) fn watched_time(text_bytes: usize) -> Duration {
     Duration::from_secs(3) + Duration::from_nanos(250 * text_bytes as u64)
 }
 
-/// Each parse that was given up on keeps its thread and memory until the process ends.
+/// Parses that were given up on as late, and have yet to run out of memory.
 pub(crate) const MAX_ABANDONED_PARSES: usize = 3;
 
 /// The shifts and reductions that tree-sitter may make in one file, which keeps a parse under 750 MB

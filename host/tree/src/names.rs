@@ -49,6 +49,16 @@ pub(crate) trait Names {
         &[]
     }
 
+    /// The function that a call's result stands for, as in `f.bind(this)`.
+    fn wrapped(&self, _tree: &Tree, _call: NodeId) -> Option<NodeId> {
+        None
+    }
+
+    /// The object and the string, if a call is a member in disguise, as `getattr(a, "b")` is.
+    fn reflected(&self, _tree: &Tree, _call: NodeId) -> Option<(NodeId, NodeId)> {
+        None
+    }
+
     /// Gives a name that has several spellings, such as `window.eval`, its plainest.
     fn simplify(&self, _binding: &mut Binding) {}
 }

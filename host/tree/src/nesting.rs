@@ -131,8 +131,12 @@ impl<T: Copy + Default> Gauge<T> {
                 let is_mark =
                     pair[0].is_ascii_punctuation() && !matches!(pair[0], b')' | b']' | b'}');
                 let opens = matches!(pair[0], b'(' | b'[' | b'{');
-                units +=
-                    usize::from(starts_word) + usize::from(is_mark) + usize::from(opens) * bracket;
+                // Nothing nests within a number or after a comma, and an SVG path is little else.
+                let is_flat =
+                    pair[0] == b',' || (pair[1].is_ascii_digit() && b"-.".contains(&pair[0]));
+                units += usize::from(starts_word && !pair[1].is_ascii_digit())
+                    + usize::from(is_mark && !is_flat)
+                    + usize::from(opens) * bracket;
             }
             self.peak = self.peak.max(self.level.units + units);
         }

@@ -37,10 +37,22 @@ impl Tree {
     fn follow(&self, expression: NodeId, hops: u32) -> Binding {
         let mut properties = Vec::new();
         let mut root = self.parts.unwrapped(expression);
-        while self.node(root).class() == Class::Member && properties.len() < MAX_NAME_SEGMENTS {
-            let (Some(property), Some(object)) =
-                (self.value(root), self.child(root, Field::Object))
-            else {
+        for _ in 0..MAX_NAME_SEGMENTS {
+            let (object, property) = match self.node(root).class() {
+                Class::Member => (self.child(root, Field::Object), self.value(root)),
+                Class::Call => {
+                    match (self.grammar.wrapped(self, root), self.grammar.reflected(self, root)) {
+                        (Some(function), _) => {
+                            root = self.parts.unwrapped(function);
+                            continue;
+                        }
+                        (_, Some((object, name))) => (Some(object), self.value(name)),
+                        _ => break,
+                    }
+                }
+                _ => break,
+            };
+            let (Some(object), Some(property)) = (object, property) else {
                 return Binding::new(Origin::Unknown, "");
             };
             properties.push(property);
@@ -76,10 +88,14 @@ impl Tree {
         let declaration = match self.scopes().lookup(name, namespace, id) {
             // A declaration is outside the range that can see it, where that range starts after it.
             found if node.has(Flags::DECLARES) && !self.grammar.assignment_declares() => {
-                Declaration { name: id, fixed: found.is_none_or(|found| found.fixed) }
+                found.filter(|found| found.name == id).unwrap_or(Declaration {
+                    name: id,
+                    fixed: found.is_none_or(|found| found.fixed),
+                    assigned: None,
+                })
             }
             _ if node.has(Flags::DECLARES) && self.parent_node(id).class() != Class::Assignment => {
-                Declaration { name: id, fixed: true }
+                Declaration { name: id, fixed: true, assigned: None }
             }
             Some(declaration) => declaration,
             None => return Binding::new(Origin::Global, name),
@@ -100,12 +116,10 @@ impl Tree {
             }
             Class::Binding if declaration.fixed => {
                 let keys = self.destructured_keys(declaration.name, holder)?;
-                Some(
-                    keys.into_iter().rev().fold(
-                        self.follow(self.child(holder, Field::Value)?, hops),
-                        Binding::member,
-                    ),
-                )
+                Some(keys.into_iter().rev().fold(
+                    self.follow(declaration.assigned.or(self.child(holder, Field::Value))?, hops),
+                    Binding::member,
+                ))
             }
             Class::Assignment
                 if declaration.fixed

@@ -11,6 +11,8 @@ pub(crate) struct Declaration {
     pub name: NodeId,
     /// No other declaration or assignment gives the name another value.
     pub fixed: bool,
+    /// The value of a variable that is declared without one, and assigned to.
+    pub assigned: Option<NodeId>,
 }
 
 pub(crate) struct Scopes {
@@ -38,7 +40,7 @@ type Key = (u128, Namespace);
 impl Scopes {
     pub fn new(tree: &Tree) -> Self {
         let mut scopes = Self { entries: Vec::new(), around: surroundings(tree) };
-        let (reassigned, outer_names) = (reassigned_names(tree), scopes.outer_names(tree));
+        let outer_names = scopes.outer_names(tree);
         for id in tree.of_class(Class::Identifier).filter(|&id| tree.node(id).has(Flags::DECLARES))
         {
             let Some(name) = tree.value(id) else { continue };
@@ -48,31 +50,60 @@ impl Scopes {
             if outer_names.contains(&(scope, name)) {
                 continue;
             }
-            let declaration = Declaration { name: id, fixed: !reassigned.contains(name) };
+            let declaration = Declaration { name: id, fixed: true, assigned: None };
             for &namespace in tree.grammar.declared_in(tree, holder) {
                 let (key, class) = (key(name, namespace), is_shallow.then_some(scope));
                 scopes.entries.push(Entry { key, from, to, outer: None, class, declaration });
             }
         }
         scopes.link(tree);
+        scopes.note_assignments(tree);
         scopes
     }
 
     /// The declaration of `name` that is in sight at a node.
     pub fn lookup(&self, name: &str, namespace: Namespace, at: NodeId) -> Option<Declaration> {
-        let key = key(name, namespace);
-        let last = self.entries.partition_point(|entry| (entry.key, entry.from) <= (key, at));
-        let mut entry = self.entries[..last].last().filter(|entry| entry.key == key)?;
-        let function = self.around[at as usize].function;
-        while at >= entry.to || entry.class.is_some_and(|class| class != function) {
-            entry = &self.entries[entry.outer?];
-        }
-        Some(entry.declaration)
+        self.find(name, namespace, at).map(|index| self.entries[index].declaration)
     }
 
     /// The declaration, parameter, clause or statement that a declaring identifier belongs to.
     pub fn holder(&self, name: NodeId) -> NodeId {
         self.around[name as usize].holder
+    }
+
+    fn find(&self, name: &str, namespace: Namespace, at: NodeId) -> Option<usize> {
+        let key = key(name, namespace);
+        let last = self.entries.partition_point(|entry| (entry.key, entry.from) <= (key, at));
+        let mut index = last.checked_sub(1).filter(|&index| self.entries[index].key == key)?;
+        let function = self.around[at as usize].function;
+        while let entry = &self.entries[index]
+            && (at >= entry.to || entry.class.is_some_and(|class| class != function))
+        {
+            index = entry.outer?;
+        }
+        Some(index)
+    }
+
+    fn note_assignments(&mut self, tree: &Tree) {
+        for assignment in tree.of_class(Class::Assignment) {
+            let target = tree.child(assignment, Field::Left).filter(|&id| {
+                tree.node(id).class() == Class::Identifier && !tree.node(id).has(Flags::DECLARES)
+            });
+            let Some(index) =
+                target.and_then(|id| self.find(tree.value(id)?, Namespace::Value, id))
+            else {
+                continue;
+            };
+            let holder = self.holder(self.entries[index].declaration.name);
+            let declaration = &mut self.entries[index].declaration;
+            let is_first = declaration.assigned.is_none()
+                && tree.value(assignment) == Some("=")
+                && tree.node(holder).class() == Class::Binding
+                && tree.child(holder, Field::Value).is_none()
+                && tree.node(tree.node(holder).parent).field() != Field::Left;
+            declaration.fixed &= is_first;
+            declaration.assigned = tree.child(assignment, Field::Right);
+        }
     }
 
     fn link(&mut self, tree: &Tree) {
@@ -144,12 +175,4 @@ fn surroundings(tree: &Tree) -> Vec<Around> {
         all[id as usize] = around;
     }
     all
-}
-
-fn reassigned_names(tree: &Tree) -> FxHashSet<&str> {
-    let targets = tree.of_class(Class::Assignment).filter_map(|id| tree.child(id, Field::Left));
-    let plain = |&id: &NodeId| {
-        tree.node(id).class() == Class::Identifier && !tree.node(id).has(Flags::DECLARES)
-    };
-    targets.filter(plain).filter_map(|id| tree.value(id)).collect()
 }

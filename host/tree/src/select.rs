@@ -102,7 +102,12 @@ impl Tree {
             return true;
         }
         let calls = matches!(self.node(id).class(), Class::Call | Class::Macro | Class::Attribute);
-        let Some(value) = self.value(id) else { return false };
+        let Some(value) = self.value(id) else {
+            // `getattr(os, "system")(…)` has no name of its own.
+            let callee = self.child(id, Field::Callee).filter(|_| calls);
+            let original = callee.and_then(|callee| self.value(self.alias_source(callee)?));
+            return original.is_some_and(|original| names.iter().any(|name| name == original));
+        };
         let is_wanted = |written: &str| names.iter().any(|name| name == written);
         // Resolving needs the file's scopes, so it waits for a name that may be an alias.
         is_wanted(value)
@@ -162,10 +167,8 @@ impl Tree {
         for id in self.of_class(Class::Binding) {
             add(self.child(id, Field::Name), source(id, Field::Value));
         }
-        if self.grammar.assignment_declares() {
-            for id in self.of_class(Class::Assignment) {
-                add(self.child(id, Field::Left), source(id, Field::Right));
-            }
+        for id in self.of_class(Class::Assignment) {
+            add(self.child(id, Field::Left), source(id, Field::Right));
         }
         for pattern in self.of_kind(Kind::ObjectPattern) {
             for pair in self.children(pattern) {
@@ -181,6 +184,10 @@ impl Tree {
         let id = self.parts.unwrapped(expression);
         match self.node(id).class() {
             Class::Identifier | Class::Member => Some(id),
+            Class::Call if let Some(function) = self.grammar.wrapped(self, id) => {
+                Some(self.parts.unwrapped(function))
+            }
+            Class::Call if let Some((_, name)) = self.grammar.reflected(self, id) => Some(name),
             _ => self.loaded_module(id),
         }
     }

@@ -70,7 +70,7 @@ impl Tree {
             *comments.get(comments.partition_point(|comment| comment.end as usize <= at))?;
         let lead = source.get(comment.start as usize..at)?;
         let syntax = &self.language().description().comments;
-        let before = lead.trim_end_matches(|c| {
+        let before = lead.strip_prefix("<!--").unwrap_or(lead).trim_end_matches(|c| {
             " \t/*!#".contains(c) || syntax.openers().any(|opener| opener.contains(c))
         });
         // Other tools' directives share a line as in `# noqa  # lmp-allow`.
@@ -145,7 +145,17 @@ impl Tree {
     /// Where the code ends that comes before a comment on its line.
     fn code_before(&self, comment: Span) -> Option<u32> {
         let before = self.source()[..comment.start as usize].trim_end_matches([' ', '\t']);
-        (!before.is_empty() && !before.ends_with('\n')).then_some(before.len() as u32)
+        // A notebook's lines are strings.
+        let starts_string = || {
+            before.ends_with("\\n")
+                || before.strip_suffix('"').is_some_and(|lead| {
+                    lead.trim_end().ends_with(['[', ',', ':']) && !lead.ends_with('\\')
+                })
+        };
+        let starts_line = before.is_empty()
+            || before.ends_with('\n')
+            || (self.cell(comment.start).is_some() && starts_string());
+        (!starts_line).then_some(before.len() as u32)
     }
 }
 

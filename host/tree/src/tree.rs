@@ -152,6 +152,13 @@ impl Tree {
         ))
     }
 
+    /// The notebook's cell that holds an offset, from 1.
+    pub fn cell(&self, offset: u32) -> Option<usize> {
+        let cells = &self.parts.cells;
+        let after = cells.partition_point(|cell| cell.start <= offset);
+        cells[..after].last().filter(|cell| offset < cell.end).map(|_| after)
+    }
+
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
         (id != 0).then(|| self.node(id).parent)
     }

@@ -1,21 +1,22 @@
 //! A backstop for a parse whose work no scan could bound.
 //!
-//! A parser cannot be interrupted, so it gets a thread that can be left behind. One that asks for
-//! too much memory is put to sleep by the allocator, and one that is late is no longer waited for.
+//! A parser cannot be interrupted, but its arena can be refused memory, which unwinds it. Going
+//! over a long token takes no memory, so it also gets a thread that need not be waited for.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::Limit;
-use crate::limits::{MAX_ABANDONED_PARSES, WATCHED_BLOCK_BASE, watched_block, watched_time};
+use crate::limits::{MAX_ABANDONED_PARSES, watched_memory, watched_time};
 use crate::nesting::StackSize;
 
 thread_local! {
-    static LARGEST_BLOCK: Cell<usize> = const { Cell::new(usize::MAX) };
+    static MEMORY_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 /// A thread that was left behind, and its text: meeting that again should cost no further one.
@@ -41,17 +42,24 @@ pub(crate) fn run<T: Send + 'static>(
     let (copy, (sender, receiver)) = (Arc::clone(&text), mpsc::channel());
     let _turn = stack.wait_turn();
     let spawned = thread::Builder::new().stack_size(stack.with_margin()).spawn(move || {
-        LARGEST_BLOCK.set(watched_block(copy.len()));
+        MEMORY_LEFT.set(Some(watched_memory(copy.len())));
+        let outcome = catch_unwind(AssertUnwindSafe(|| parse(&copy))).map_err(|panic| {
+            match MEMORY_LEFT.get() {
+                Some(0) => Limit::Runaway,
+                _ => Limit::panic(&*panic),
+            }
+        });
         // Nobody listens to a parse that was late.
-        let _ = sender.send(parse(&copy));
+        let _ = sender.send(outcome);
     });
     let parser = spawned.map_err(|error| Limit::ParserFailed(error.to_string()))?;
     // Counting ticks leaves out any time for which the whole process was stopped.
     for _ in 0..watched_time(text.len()).as_millis() / TICK.as_millis() {
         let outcome = receiver.recv_timeout(TICK);
         if !matches!(outcome, Err(RecvTimeoutError::Timeout)) {
-            parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            return outcome.map_err(|error| Limit::ParserFailed(error.to_string()));
+            // Its stack must be gone before the turn is. It has caught its own panics.
+            let _ = parser.join();
+            return outcome.map_err(|error| Limit::ParserFailed(error.to_string()))?;
         }
     }
     abandoned().push((parser, text));
@@ -66,35 +74,38 @@ fn abandoned() -> MutexGuard<'static, Vec<Abandoned>> {
     parses
 }
 
-/// An allocator may not unwind, and a refusal would abort the process, so it never returns.
+/// Whether a block is more than the thread's parse may have. A refusal aborts the process, but for
+/// the arena's, which it alone asks for in this shape: whole pages, less a header of `malloc`'s.
 #[inline]
-fn admit(size: usize) {
-    while size > WATCHED_BLOCK_BASE && size > LARGEST_BLOCK.get() {
-        thread::sleep(Duration::from_secs(86_400));
+fn refuses(layout: Layout) -> bool {
+    if layout.size() % 4096 != 4096 - 16 || layout.align() != 16 {
+        return false;
     }
+    let Some(left) = MEMORY_LEFT.get() else { return false };
+    MEMORY_LEFT.set(Some(left.saturating_sub(layout.size())));
+    left <= layout.size()
 }
 
 #[expect(unsafe_code, reason = "an allocator is unsafe to implement")]
-// SAFETY: each call goes to `A` unchanged. `admit` neither allocates nor unwinds, and holds no lock
-// of `A`'s while it sleeps.
+// SAFETY: each call goes to `A` unchanged, or fails. `refuses` neither allocates nor unwinds.
 unsafe impl<A: GlobalAlloc> GlobalAlloc for Watched<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        admit(layout.size());
+        if refuses(layout) {
+            return std::ptr::null_mut();
+        }
         // SAFETY: as the caller promises.
         unsafe { self.0.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        admit(layout.size());
         // SAFETY: as the caller promises.
         unsafe { self.0.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        admit(size);
         // SAFETY: as the caller promises.
         unsafe { self.0.realloc(block, layout, size) }
     }

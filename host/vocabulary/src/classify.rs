@@ -2,6 +2,8 @@
 
 use crate::description::{Description, Role};
 use crate::languages::Language;
+use crate::namesakes::namesake;
+use crate::shebang;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileClass {
@@ -13,9 +15,13 @@ pub struct FileClass {
 }
 
 impl FileClass {
-    /// A file that is all in one language, and has that language's usual role.
+    /// A file in a language or a format, with its usual role.
     pub const fn of(language: Language) -> Self {
-        Self { language, role: language.description().role, host: None }
+        let Description { role, holds, .. } = *language.description();
+        match holds {
+            Some(held) => Self { language: held, role, host: Some(language) },
+            None => Self { language, role, host: None },
+        }
     }
 
     /// Code in the named language, which is read only as text.
@@ -41,13 +47,27 @@ pub fn classify(path: &str) -> FileClass {
         .unwrap_or(FileClass::of(Language::Text))
 }
 
-/// Like [`classify`], but a file with no extension is a script if its first line says so.
+/// Like [`classify`], but what the file holds has a say: its shebang, or the language it names.
 pub fn classify_with(path: &str, bytes: &[u8]) -> FileClass {
     let class = classify(path);
-    if class.role != Role::Text || !extension(path).is_empty() {
-        return class;
+    let description = class.format().description();
+    match class.role {
+        Role::Text | Role::Unsupported(_) => by_shebang(bytes).unwrap_or(match class.role {
+            Role::Text if shebang::is_script(bytes) => FileClass::unsupported("script"),
+            _ => class,
+        }),
+        // `sh a.sh` runs the file whatever its shebang, which must not take it out of sight.
+        _ if description.yields_to_shebang => {
+            by_shebang(bytes).filter(is_readable).unwrap_or(class)
+        }
+        _ if description.has_namesakes => namesake(bytes).unwrap_or(class),
+        _ if matches!(class.host, Some(Language::Vue | Language::Svelte))
+            && names_typescript(bytes) =>
+        {
+            FileClass { language: Language::TypeScript, ..class }
+        }
+        _ => class,
     }
-    interpreter(bytes).and_then(by_interpreter).unwrap_or(class)
 }
 
 pub fn file_name(path: &str) -> &str {
@@ -71,6 +91,25 @@ fn listing(word: &str, list: fn(&Description) -> &[&str]) -> Option<FileClass> {
     Language::ALL.into_iter().find(has_word).map(FileClass::of)
 }
 
+/// The first interpreter after any launchers, or the one that it hands the file to.
+fn by_shebang(bytes: &[u8]) -> Option<FileClass> {
+    let named = shebang::programs(bytes).into_iter().find_map(by_interpreter)?;
+    Some(shebang::handed_to(bytes).and_then(by_interpreter).filter(is_readable).unwrap_or(named))
+}
+
+fn is_readable(class: &FileClass) -> bool {
+    class.role == Role::Source
+}
+
+/// Whether a component has `lang="ts"`.
+fn names_typescript(bytes: &[u8]) -> bool {
+    memchr::memmem::find_iter(bytes, "lang=").any(|at| {
+        let value = &bytes[at + "lang=".len()..];
+        let value = value.strip_prefix(b"\"").or(value.strip_prefix(b"'")).unwrap_or(value);
+        value.starts_with(b"ts") || value.starts_with(b"typescript")
+    })
+}
+
 fn by_interpreter(program: &str) -> Option<FileClass> {
     listing(program, |language| language.interpreters).or_else(|| {
         Some(FileClass::unsupported(match program {
@@ -84,7 +123,6 @@ fn by_interpreter(program: &str) -> Option<FileClass> {
 
 fn unsupported_extension(extension: &str) -> Option<&'static str> {
     Some(match extension {
-        "astro" => "astro",
         "c" | "h" => "c",
         "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "c++",
         "clj" | "cljs" | "cljc" => "clojure",
@@ -95,8 +133,6 @@ fn unsupported_extension(extension: &str) -> Option<&'static str> {
         "fs" | "fsx" => "f#",
         "groovy" | "gradle" => "groovy",
         "hs" => "haskell",
-        "html" | "htm" => "html",
-        "ipynb" => "jupyter",
         "jl" => "julia",
         "kt" | "kts" => "kotlin",
         "lua" => "lua",
@@ -112,24 +148,9 @@ fn unsupported_extension(extension: &str) -> Option<&'static str> {
         "rb" => "ruby",
         "scala" => "scala",
         "sol" => "solidity",
-        "svelte" => "svelte",
         "swift" => "swift",
         "tf" => "terraform",
-        "vue" => "vue",
         "zig" => "zig",
         _ => return None,
     })
-}
-
-/// The program that a shebang names, without its folder or version.
-fn interpreter(bytes: &[u8]) -> Option<&str> {
-    let line = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).strip_prefix(b"#!")?;
-    let line = line.split(|&byte| byte == b'\n').next()?;
-    let program = std::str::from_utf8(line)
-        .ok()?
-        .split_ascii_whitespace()
-        .filter(|word| !word.starts_with('-') && !word.contains('='))
-        .map(file_name)
-        .find(|&name| name != "env")?;
-    Some(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
 }

@@ -19,7 +19,7 @@ pub enum DecodeError {
 /// Decodes a file to UTF-8 with `\n` line ends and no byte order mark.
 ///
 /// A mark decides the encoding, or else Python's `coding:` line. Bytes that are not UTF-8 become
-/// U+FFFD in JavaScript, as they do in Node, and in plain text; elsewhere they are an error.
+/// U+FFFD where the language's own tools read on, as Node does; elsewhere they are an error.
 pub fn decode(bytes: &[u8], language: Language) -> Result<String, DecodeError> {
     let (codec, mark) = Codec::of(bytes, language)?;
     let text = match codec {
@@ -63,7 +63,9 @@ impl Codec {
 fn from_utf8(bytes: &[u8], language: Language) -> Result<String, DecodeError> {
     match UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
         Some(text) => Ok(text.into_owned()),
-        None if memchr(0, bytes).is_some() => Err(DecodeError::Binary),
+        None if memchr(0, bytes).is_some() && language.description().role != Role::Source => {
+            Err(DecodeError::Binary)
+        }
         None if language.description().stray_bytes == Stray::Replaced => {
             Ok(String::from_utf8_lossy(bytes).into_owned())
         }

@@ -1,5 +1,7 @@
 //! What can be said of a language without a parser.
 
+use crate::languages::Language;
+
 pub struct Description {
     /// The name that rules, Minds and evidence use.
     pub name: &'static str,
@@ -17,6 +19,12 @@ pub struct Description {
     pub carriage_return_ends_line: bool,
     /// Whether a `coding:` comment names the file's encoding, as PEP 263 has it.
     pub declares_coding: bool,
+    /// Whether its files are only ever run, so that a shebang counts for more than the extension.
+    pub yields_to_shebang: bool,
+    /// Whether its tools refuse a whole file for how it starts, so that XML or video is not code.
+    pub has_namesakes: bool,
+    /// For a format that holds code, the language of that code unless the file names another.
+    pub holds: Option<Language>,
 }
 
 /// What a file is for, which decides what it means when the file yields no tree.
@@ -55,6 +63,14 @@ impl Comments {
 pub(crate) const C_COMMENTS: Comments = Comments { line: &["//"], block: &[("/*", "*/")] };
 pub(crate) const HASH_COMMENTS: Comments = Comments { line: &["#"], block: &[] };
 
+/// A format that holds JavaScript among its markup.
+pub(crate) const MARKUP: Description = Description {
+    role: Role::Source,
+    comments: Comments { line: &["//"], block: &[("<!--", "-->"), ("/*", "*/")] },
+    holds: Some(Language::JavaScript),
+    ..PLAIN
+};
+
 /// What an entry need not repeat.
 pub(crate) const PLAIN: Description = Description {
     name: "",
@@ -67,4 +83,7 @@ pub(crate) const PLAIN: Description = Description {
     stray_bytes: Stray::Replaced,
     carriage_return_ends_line: true,
     declares_coding: false,
+    yields_to_shebang: false,
+    has_namesakes: false,
+    holds: None,
 };

@@ -1,6 +1,8 @@
 //! Every language that LMP reads, one entry each.
 
-use crate::description::{C_COMMENTS, Comments, Description, HASH_COMMENTS, PLAIN, Role, Stray};
+use crate::description::{
+    C_COMMENTS, Comments, Description, HASH_COMMENTS, MARKUP, PLAIN, Role, Stray,
+};
 
 macro_rules! languages {
     ($($language:ident = $description:expr,)*) => {
@@ -31,7 +33,8 @@ languages! {
         name: "javascript",
         role: Role::Source,
         extensions: &["js", "jsx", "mjs", "cjs"],
-        interpreters: &["node", "nodejs"],
+        interpreters: &["node", "nodejs", "babel-node", "zx", "qjs", "electron"],
+        has_namesakes: true,
         comments: C_COMMENTS,
         ..PLAIN
     },
@@ -39,7 +42,11 @@ languages! {
         name: "typescript",
         role: Role::Source,
         extensions: &["ts", "tsx", "mts", "cts"],
-        interpreters: &["ts-node", "tsx", "deno", "bun"],
+        interpreters: &[
+            "ts-node", "ts-node-esm", "ts-node-script", "ts-node-transpile-only", "tsx", "deno", "bun",
+            "vite-node", "esno", "jiti",
+        ],
+        has_namesakes: true,
         comments: C_COMMENTS,
         ..PLAIN
     },
@@ -47,6 +54,8 @@ languages! {
         name: "rust",
         role: Role::Source,
         extensions: &["rs"],
+        interpreters: &["rust-script", "cargo", "run-cargo-script"],
+        has_namesakes: true,
         comments: C_COMMENTS,
         stray_bytes: Stray::Refused,
         carriage_return_ends_line: false,
@@ -55,8 +64,9 @@ languages! {
     Python = Description {
         name: "python",
         role: Role::Source,
-        extensions: &["py", "pyi", "pyw"],
-        interpreters: &["python", "pypy", "uv"],
+        extensions: &["py", "pyi", "pyw", "wsgi", "ipy"],
+        interpreters: &["python", "pythonw", "pypy", "ipython", "micropython", "uv", "pipx"],
+        has_namesakes: true,
         comments: HASH_COMMENTS,
         stray_bytes: Stray::Refused,
         declares_coding: true,
@@ -78,7 +88,6 @@ languages! {
             "packages.lock.json",
         ],
         comments: C_COMMENTS,
-        stray_bytes: Stray::Refused,
         ..PLAIN
     },
     Toml = Description {
@@ -134,6 +143,7 @@ languages! {
         role: Role::Source,
         extensions: &["sh", "bash", "zsh", "ksh", "bats"],
         interpreters: &["sh", "bash", "dash", "ash", "zsh", "ksh", "bats"],
+        yields_to_shebang: true,
         comments: HASH_COMMENTS,
         carriage_return_ends_line: false,
         ..PLAIN
@@ -143,6 +153,23 @@ languages! {
         role: Role::Source,
         extensions: &["sql", "psql", "pgsql", "ddl"],
         comments: Comments { line: &["--", "#"], block: &[("/*", "*/")] },
+        ..PLAIN
+    },
+    Html = Description { name: "html", extensions: &["html", "htm"], ..MARKUP },
+    Vue = Description { name: "vue", extensions: &["vue"], ..MARKUP },
+    Svelte = Description { name: "svelte", extensions: &["svelte"], ..MARKUP },
+    Astro = Description {
+        name: "astro",
+        extensions: &["astro"],
+        holds: Some(Language::TypeScript),
+        ..MARKUP
+    },
+    Jupyter = Description {
+        name: "jupyter",
+        role: Role::Source,
+        extensions: &["ipynb"],
+        comments: HASH_COMMENTS,
+        holds: Some(Language::Python),
         ..PLAIN
     },
 }

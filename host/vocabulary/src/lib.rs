@@ -7,6 +7,8 @@ mod description;
 mod language;
 mod languages;
 mod limits;
+mod namesakes;
+mod shebang;
 mod side;
 mod trigger;
 

@@ -36,6 +36,7 @@ struct Args {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Name {
     Tree,
+    Embedded,
     Suppressions,
     Package,
     Envelope,
@@ -77,6 +78,7 @@ fn main() -> Result<()> {
 fn run(args: Args) -> Result<()> {
     let target = match args.target {
         Name::Tree => source::trees(args.sources.as_deref())?,
+        Name::Embedded => source::embedded(),
         Name::Suppressions => source::suppressions(args.sources.as_deref())?,
         Name::Package => signed::packages()?,
         Name::Envelope => signed::envelopes()?,

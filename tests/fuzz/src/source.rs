@@ -13,6 +13,11 @@ pub fn trees(more: Option<&Path>) -> Result<Target> {
     Ok(Target { seeds: seeds(more)?, words: SYNTAX, check: Box::new(check) })
 }
 
+pub fn embedded() -> Target {
+    let check = |input: &Input| load(input).is_some_and(|tree| check_tree(&tree));
+    Target { seeds: embedded_seeds(), words: SYNTAX, check: Box::new(check) }
+}
+
 pub fn suppressions(more: Option<&Path>) -> Result<Target> {
     let check = |input: &Input| load(input).is_some_and(|tree| check_suppressions(&tree));
     Ok(Target { seeds: seeds(more)?, words: COMMENTS, check: Box::new(check) })
@@ -30,6 +35,8 @@ const SYNTAX: &[&str] = &[
     "if ", "else ", "elif ", "for ", " in ", " of ", "while ", "match ", "case ", "try ", "catch ", "except ", "return ",
     "import ", "export ", "from ", "use ", "mod a;", "pub ", "unsafe ", "impl ", "dyn ", " as ", "type ", "declare ",
     "global ", "where ", "# coding: latin-1\n", "- ", "? ", ": ", "&a ", "*a", "!!str ", "|\n", ">-\n", "---\n", "[[a]]\n",
+    "<script>", "</script>", "<template>", "</template>", "-->", "{{", "}}", "{%", "%}", " lang='ts'", " :a='", " onclick=", "&amp;", "&#233;",
+    "{#if ", "{#each a as ", "{@html ", "{/* a */}", "\\n", "\\\"", "\\u00e9", "\", \"", "# %%\n", "%time ", "%%sh\n", "// @flow\n", ".pragma a\n",
 ];
 
 #[rustfmt::skip]
@@ -40,11 +47,28 @@ const COMMENTS: &[&str] = &[
     ":", "*/", "//", "#", ",", "\n", "\r", " ", "é", "\u{2028}",
 ];
 
+/// Code within other formats, and dialects that are written over before they are parsed.
+#[rustfmt::skip]
+const EMBEDDED: &[(&str, &str)] = &[
+    ("a.vue", "<template><p v-for='a in b' :c=\"d &lt; 1\" @e='f(); g()'>{{ h(é) }}<!-- i --></p></template>\n<script lang='ts'>let j: K</script>"),
+    ("a.svelte", "<script>let a</script>{#each b as c}<p d='e {f}' {...g} on:h={() => { i('}') }}>{@html j}{:else if k}{/each}"),
+    ("a.astro", "---\nconst a = b<C>()\n---\n{d.map((e) => <p set:html={e}>it's</p>)}<i f=`${g}`/>{/* h */}"),
+    ("a.html", "<title>a</title><script>b({{ c }}) // d\n</script><a href='javascript:e()' onclick=f()><!-- g -->"),
+    ("a.ipynb", r#"{"cells": [{"cell_type": "code", "source": ["%time a()\n", "b = !c\n", "d(\"\u00e9\") # e"]}, {"cell_type": "code", "source": " f\n g"}]}"#),
+    ("a.py", "# %%\n%timeit -n 1 a(é)\nb = !c\nd?\n# %%\n%%sql\ne\n"),
+    ("a.js", "// @flow\ntype A = {| +b: ?C, ...D, e: F => G |}; export hook useThing<T: é>(h) { (i: any).j() }"),
+    ("templates/a.js", "---\na: b\n---\n{% if c %}d({{ é }}){% endif %}"),
+];
+
+fn embedded_seeds() -> Vec<Input> {
+    EMBEDDED.iter().map(|&(name, text)| Input { name: name.into(), bytes: text.into() }).collect()
+}
+
 fn seeds(more: Option<&Path>) -> Result<Vec<Input>> {
     let mut files = Vec::new();
     collect(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rules"), &mut files)?;
     more.map(|folder| collect(folder, &mut files)).transpose()?;
-    let mut seeds = Vec::new();
+    let mut seeds = embedded_seeds();
     for file in files {
         if file.name.ends_with(".case") {
             let cases =
@@ -98,6 +122,7 @@ fn check_tree(tree: &Tree) -> bool {
     assert_eq!(tree.span(0), Span::from(0..tree.source().len()));
     assert!(tree.comments().iter().all(|&comment| is_valid(comment)));
     assert!(tree.comments().is_sorted_by(|first, second| first.end <= second.start));
+    assert!(tree.gaps().iter().all(|gap| is_valid(gap.span)));
     // Each query may walk to the root, so a large tree is sampled.
     let stride = 1 + tree.len() / 200;
     for id in 0..tree.len() as NodeId {
@@ -121,12 +146,14 @@ fn check_tree(tree: &Tree) -> bool {
     if tree.language() == Language::Rust {
         lmp_tree::test_modules(tree.path(), tree.source());
     }
-    // A YAML block may keep its final blank lines, and a backslash may continue onto one.
+    // A YAML block may keep its final blank lines, a backslash may continue onto one, and an
+    // unclosed tag takes them in.
     if tree.is_parsed()
         && tree.language() != Language::Yaml
+        && lmp_tree::classify(tree.path()).host.is_none()
         && !tree.source().trim_end().ends_with('\\')
     {
-        let class = lmp_tree::FileClass::of(tree.language());
+        let class = lmp_tree::classify_with(tree.path(), tree.source().as_bytes());
         let longer = lmp_tree::parse(tree.path(), class, format!("{}\n\n", tree.source()), false);
         assert_eq!(
             longer.expect("a blank line is harmless").shape_hash(0, false),

@@ -5,6 +5,8 @@ mod data;
 mod go;
 mod java;
 mod javascript;
+mod jupyter;
+mod markup;
 mod python;
 mod rust;
 mod shell;
@@ -29,9 +31,14 @@ const GRAMMARS: &[(Language, &dyn Grammar)] = &[
     (Language::CSharp, &csharp::CSharp),
     (Language::Shell, &shell::Shell),
     (Language::Sql, &sql::Sql),
-    (Language::Json, &data::DataFormat(data::json::parse)),
+    (Language::Json, &data::json::Json),
     (Language::Toml, &data::DataFormat(data::toml::parse)),
     (Language::Yaml, &data::DataFormat(data::yaml::parse)),
+    (Language::Html, &markup::Markup::Html),
+    (Language::Vue, &markup::Markup::Vue),
+    (Language::Svelte, &markup::Markup::Svelte),
+    (Language::Astro, &markup::Markup::Astro),
+    (Language::Jupyter, &jupyter::Jupyter),
 ];
 
 /// A language with no line above is plain text.

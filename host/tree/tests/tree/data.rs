@@ -67,3 +67,31 @@ fn empty_files_parse() {
         assert!(parse(path, "").is_parsed());
     }
 }
+
+#[test]
+fn yaml_may_be_indented_as_loosely_as_libyaml_allows() {
+    for (text, expected) in [
+        ("a:\n  b: [\n  1,\n2\n]\nc: 3", r#"[{"a":{"b":[1,2]},"c":3}]"#),
+        ("- a: {\n    b: c\n  }", r#"[[{"a":{"b":"c"}}]]"#),
+        ("a:\n  b: 'one\ntwo'", r#"[{"a":{"b":"one two"}}]"#),
+    ] {
+        assert_eq!(meaning(&parse("a.yaml", text), 0), expected);
+    }
+}
+
+#[test]
+fn json_is_read_as_its_own_tool_reads_it() {
+    assert_eq!(meaning(&parse(".babelrc", "{a: 'b'}"), 0), r#"[{"a":"b"}]"#);
+    assert_eq!(meaning(&parse(".eslintrc", "a: b"), 0), r#"[{"a":"b"}]"#);
+    assert_eq!(meaning(&parse("scores.json", "[NaN]"), 0), "[[NaN]]");
+    let error = |text| crate::try_parse("a.json", text).unwrap_err();
+    assert!(matches!(error("{\"a\": 1}\n{\"a\": 2}\n"), lmp_tree::ParseError::Unsupported(_)));
+    assert!(matches!(error("{a: 1}"), lmp_tree::ParseError::Syntax { .. }));
+}
+
+#[test]
+fn a_yaml_block_is_its_whole_lines() {
+    let tree = parse("a.yaml", "a: | # b\n\n  c\n  d\n\ne: >\n# f\ng: h");
+    assert_eq!(texts(&tree, Class::String)[1], "\n  c\n  d");
+    assert_eq!(comments(&tree), ["# b", "# f"]);
+}

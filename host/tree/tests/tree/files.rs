@@ -19,8 +19,8 @@ fn files_are_classified_by_name() {
         ("pnpm-lock.yaml", Language::Yaml, Role::Lockfile),
         ("main.go", Language::Go, Role::Source),
         ("main.rb", Language::Text, Role::Unsupported("ruby")),
-        ("App.vue", Language::Text, Role::Unsupported("vue")),
-        ("App.svelte", Language::Text, Role::Unsupported("svelte")),
+        ("App.vue", Language::JavaScript, Role::Source),
+        ("sales.ipynb", Language::Python, Role::Source),
         ("a.js/README", Language::Text, Role::Text),
     ] {
         assert_eq!((classify(path).language, classify(path).role), (language, role), "{path}");
@@ -28,12 +28,45 @@ fn files_are_classified_by_name() {
 }
 
 #[test]
-fn a_script_with_no_extension_is_known_by_its_first_line() {
-    let language = |path, line: &str| classify_with(path, line.as_bytes()).language;
-    assert_eq!(language("bin/run", "#!/usr/bin/env -S A=1 node --flag\r\n"), Language::JavaScript);
-    assert_eq!(language("run", "#!/usr/bin/python3.11\n"), Language::Python);
-    assert_eq!(language("notes.txt", "#!/usr/bin/env node\n"), Language::Text);
-    assert_eq!(classify_with("run", b"#!/bin/perl\n").role, Role::Unsupported("perl"));
+fn a_script_is_known_by_its_first_lines() {
+    for (path, start, language) in [
+        ("bin/run", "#!/usr/bin/env -S A=1 node --flag\r\n", Language::JavaScript),
+        ("run", "#!/usr/bin/python3.13t\n", Language::Python),
+        ("report.cgi", "#! /usr/bin/env node\n", Language::JavaScript),
+        ("deploy.sh", "#!/usr/bin/env python3\n", Language::Python),
+        ("run", "#!/usr/bin/env -S pnpm dlx tsx@4 --no-cache\n", Language::TypeScript),
+        ("run", "#!/usr/bin/env -Spoetry run python\n", Language::Python),
+        ("run", "#!/usr/bin/env nix-shell\n#! nix-shell -i python3 -p hello\n", Language::Python),
+        ("run", "#!/usr/bin/env -S cargo +nightly -Zscript\n", Language::Rust),
+        ("run", "#!/bin/sh\n':' //; exec node --no-warnings \"$0\" \"$@\"\n", Language::JavaScript),
+        ("run", "#!/bin/sh\n'''exec' /opt/bin/python \"$0\" \"$@\"\n", Language::Python),
+        ("a.sh", "#!/usr/bin/perl\n", Language::Shell),
+        ("a.py", "#!/bin/sh\n", Language::Python),
+        ("notes.txt", "run it with node\n", Language::Text),
+    ] {
+        assert_eq!(classify_with(path, start.as_bytes()).language, language, "{start}");
+    }
+    let wrapper = classify_with("run", b"#!/bin/sh\nexec node \"$(dirname \"$0\")/a.js\"\n");
+    assert_eq!(wrapper, classify("run.sh"));
+    assert_eq!(classify_with("sum", b"#!/usr/bin/awk -f\n").role, Role::Unsupported("script"));
+}
+
+#[test]
+fn a_namesake_is_not_code_and_code_cannot_pass_for_one() {
+    let packets = |header: &[u8], length: usize| {
+        [header, &vec![b' '; length - header.len()]].concat().repeat(3)
+    };
+    assert_eq!(
+        classify_with("tiles.tsx", b"\xef\xbb\xbf<?xml version='1.0'?>").role,
+        Role::Unsupported("xml")
+    );
+    assert_eq!(classify_with("a.ts", &packets(b"G@\x11\x10", 188)).role, Role::Text);
+    assert_eq!(classify_with("a.mts", &packets(b"\0\0\0\0G@\0\x10", 192)).role, Role::Text);
+    for code in
+        [packets(b"G=eval(s);", 188), packets(b"G//\x10\neval(s);", 188), b"//<?xml".to_vec()]
+    {
+        assert_eq!(classify_with("a.ts", &code).role, Role::Source);
+    }
 }
 
 #[test]
@@ -104,6 +137,8 @@ fn python_names_its_own_encoding() {
 fn stray_bytes_do_not_hide_code() {
     assert_eq!(decode(b"// \xe9\neval(s)", Language::JavaScript).unwrap(), "// \u{fffd}\neval(s)");
     assert_eq!(decode(b"'\0'; eval(s)", Language::JavaScript).unwrap(), "'\0'; eval(s)");
+    assert_eq!(decode(b"f()//\0\xff", Language::JavaScript).unwrap(), "f()//\0\u{fffd}");
+    assert_eq!(decode(b"[\"\xe9\"]", Language::Json).unwrap(), "[\"\u{fffd}\"]");
     assert_eq!(decode(b"\x89PNG\0\0", Language::Text), Err(DecodeError::Binary));
 }
 
@@ -163,18 +198,6 @@ fn dialects_need_no_settings() {
         ("tsconfig.json", "{ // note\n \"a\": [1, /* two */ 2,], }"),
     ] {
         assert_eq!(parse(path, text).opaque_macros(), 0, "{text}");
-    }
-}
-
-#[test]
-fn flow_is_a_syntax_error_with_a_hint() {
-    for text in
-        ["// @flow\nconst a: number = 1", "function f(a: ?string) {}", "import type {A} from 'a'"]
-    {
-        let Err(ParseError::Syntax { hint: Some(hint), .. }) = try_parse("a.js", text) else {
-            panic!("{text}")
-        };
-        assert!(hint.contains("Flow") && hint.contains("exclude"), "{hint}");
     }
 }
 

@@ -262,3 +262,65 @@ fn findings_that_nest_have_short_shapes() {
     }
     assert_eq!(tree.span(tree.covering(Span::new(0, 1))), Span::new(0, 1));
 }
+
+#[test]
+fn large_flat_jsx_is_read() {
+    let row = "<Row<Item> key={a} note='it\"s' {...b}>Don't / {c ? <i>`</i> : null}</Row>";
+    let tree = parse("a.tsx", &format!("const rows = [{}];", format!("{row},\n").repeat(30_000)));
+    assert_eq!(nodes(&tree, Class::Element).len(), 60_000);
+    let outline = "M1.5-2.25,3 4.75".repeat(170_000);
+    for before in ["", "const same = <T extends object>(a: T) => a;"] {
+        let tree = parse("a.tsx", &format!("{before}x = <path d=\"{outline}\" />"));
+        assert_eq!(nodes(&tree, Class::Element).len(), 1);
+    }
+}
+
+#[test]
+fn nesting_cannot_hide_between_jsx_and_types() {
+    let deep = nest(["", "[", "a", "]", ""], 30_000);
+    for (prefix, suffix) in [
+        ("x = <T>(\"{", "}\")</T>"),
+        ("let f: <T>(a = ", ") => T"),
+        ("x = <T extends U>\"{", "}\"</T>"),
+        ("x = <T = U>(a = ", ") => a"),
+        ("x = <a b='\\' c={", "} d='' />"),
+        ("x = <a /* > */ c={", "} />"),
+        ("x = <a>//{", "}</a>"),
+        ("x = <a b=<c>'</c> d={", "} e='' />"),
+    ] {
+        let result = on_small_stack("a.tsx", [prefix, &deep, suffix].concat());
+        assert!(
+            !matches!(result, Err(ParseError::Limit(Limit::ParserFailed(_)))),
+            "{prefix}: {result:?}"
+        );
+    }
+}
+
+#[test]
+fn parses_that_run_away_leave_the_process_as_it_was() {
+    // The scan takes the guesses for a comment, which to the parser is an element's text.
+    let hidden = |name: &str| {
+        format!("x = <{name}>(/*</{name}>; {} /**/", nest(["", "f<(a=", "1", ")", ""], 40))
+    };
+    for name in ["A", "B", "C", "D", "E"] {
+        assert_eq!(refusal("a.tsx", hidden(name)), Limit::Runaway);
+    }
+    assert_eq!(nodes(&parse("a.tsx", "x = <A>(so)</A>"), Class::Element).len(), 1);
+}
+
+#[test]
+fn limits_hold_for_code_within_other_formats() {
+    let deep = nest(["", "[", "a", "]", ""], 2_000);
+    for (path, prefix, suffix) in [
+        ("a.html", "<script>", "</script>"),
+        ("a.vue", "<template><p :a='", "'/></template>"),
+        ("a.svelte", "{", "}"),
+        ("a.ipynb", r#"{"cells": [{"cell_type": "code", "source": ""#, "\"}]}"),
+    ] {
+        assert_eq!(refusal(path, [prefix, &deep, suffix].concat()), Limit::BracketDepth, "{path}");
+    }
+    assert_eq!(refusal("a.ipynb", deep), Limit::DataDepth);
+    for (path, unclosed) in [("a.svelte", "{ "), ("a.html", "<title> ")] {
+        assert_eq!(refusal(path, unclosed.repeat(30_000)), Limit::Markup, "{path}");
+    }
+}

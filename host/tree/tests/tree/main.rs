@@ -1,6 +1,8 @@
 //! Tests of the crate's public interface, in one binary so that it is linked once.
 
 mod data;
+mod dialects;
+mod embedded;
 mod files;
 mod grammars;
 mod languages;
@@ -12,6 +14,9 @@ mod suppressions;
 mod test_code;
 
 use lmp_tree::{Class, NodeId, ParseError, Tree, classify};
+
+#[global_allocator]
+static ALLOCATOR: lmp_tree::Watched<std::alloc::System> = lmp_tree::Watched(std::alloc::System);
 
 fn try_parse(path: &str, text: &str) -> Result<Tree, ParseError> {
     lmp_tree::parse(path, classify(path), text.to_owned(), false).map_err(|failure| failure.error)
@@ -40,4 +45,13 @@ fn texts(tree: &Tree, class: Class) -> Vec<&str> {
 
 fn comments(tree: &Tree) -> Vec<&str> {
     tree.comments().iter().map(|comment| &tree.source()[comment.range()]).collect()
+}
+
+/// Each call by its full name, with its line and column.
+fn calls(tree: &Tree) -> Vec<String> {
+    let place = |id| {
+        let at = tree.position(tree.span(id).start);
+        format!("{} {}:{}", tree.resolve(id).name, at.line, at.column)
+    };
+    nodes(tree, Class::Call).into_iter().map(place).collect()
 }

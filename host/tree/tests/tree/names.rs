@@ -206,3 +206,28 @@ fn attributes_and_types_resolve() {
     assert_eq!(tree.resolve(nodes(&tree, Class::Attribute)[0]).name, "tokio.test");
     assert_eq!(tree.resolve(nodes(&tree, Class::Type)[0]).name, "anyhow.Result");
 }
+
+#[test]
+fn only_an_assignment_to_the_same_variable_ends_an_alias() {
+    for (path, code, expected) in [
+        ("a.js", "const go = eval; function f() { let go = 1; go = 2 } go(s)", "eval"),
+        ("a.js", "let go = eval; function f() { go = g } go(s)", "go"),
+        ("a.js", "let go; if (a) go = eval; go(s)", "eval"),
+        ("a.js", "let go; go = eval; go = g; go(s)", "go"),
+        ("a.js", "const go = eval.bind(null); go(s)", "eval"),
+        ("a.py", "import os\ngo = getattr(os, 'system')\ngo(s)", "os.system"),
+    ] {
+        let tree = crate::parse(path, code);
+        let call = *crate::nodes(&tree, Class::Call).last().unwrap();
+        assert_eq!(tree.resolve(call).name, expected, "{code}");
+        let last = expected.rsplit('.').next().unwrap();
+        let named = lmp_tree::Selector {
+            classes: vec![Class::Call.0],
+            names: vec![last.into()],
+            ..Default::default()
+        };
+        let mut selected = Vec::new();
+        tree.select(&named, &mut selected);
+        assert_eq!(selected, [call], "{code}");
+    }
+}

@@ -32,6 +32,11 @@ fn paths_follow_each_languages_conventions() {
         "spec.ts",
         "a.spec.json",
         "testing.py",
+        "src/main/java/shop/test/Probe.java",
+        "internal/spec/schema.go",
+        "app/test/page.tsx",
+        "pages/api/test.ts",
+        "src/routes/spec/+page.svelte",
     ] {
         assert!(!is_test_path(path), "{path}");
     }

@@ -1,7 +1,7 @@
 //! YAML, built from the parser's events, so without recursion.
 
+use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScalarStyle};
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use super::{Data, comments};
 use crate::builder::{Parts, Value};
@@ -19,13 +19,17 @@ pub(crate) fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
         anchors: FxHashMap::default(),
         depth: 0,
     };
-    for event in Parser::new_from_str(text) {
+    let mut options = Options::default();
+    options.block_nesting_limit = MAX_BRACKET_DEPTH;
+    for event in Parser::new_from_str_with_options(text, options) {
         match event {
             Ok((event, span)) => yaml.event(event, yaml.span(span.start, span.end))?,
-            Err(error) if error.info().contains("recursion") => return Err(Limit::DataDepth.into()),
+            Err(error) if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) => {
+                return Err(Limit::DataDepth.into());
+            }
             Err(error) => {
                 let span = yaml.span(*error.marker(), *error.marker());
-                return Err(ParseError::syntax(text, span, error.info(), None));
+                return Err(ParseError::syntax(text, span, &error.info(), None));
             }
         }
     }
@@ -50,16 +54,16 @@ impl Yaml<'_> {
     fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), Limit> {
         let span = without_properties(self.data.source, span);
         match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                let span = scalar_span(self.data.source, span, style);
+            Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
+                let span = scalar_span(self.data.source, span, &style);
                 let field = self.start_member(span);
-                let is_plain =
-                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                let is_plain = matches!(style, ScalarStyle::Plain { .. })
+                    && tag.is_none_or(|tag| tag.suffix() != "str");
                 let id = self.scalar(field, span, &text, is_plain && field != Field::Key);
                 self.anchors.insert(anchor, id);
                 self.end_member(id);
             }
-            Event::Alias(anchor) => {
+            Event::Alias { anchor_id: anchor, .. } => {
                 let field = self.start_member(span);
                 let name = Value::written(Span::new(span.end.min(span.start + 1), span.end));
                 let id = self.data.leaf(Kind::Alias, field, span, name);
@@ -69,9 +73,13 @@ impl Yaml<'_> {
                     .extend(self.anchors.get(&anchor).map(|&anchored| (id, anchored)));
                 self.end_member(id);
             }
-            Event::SequenceStart(anchor, _) => self.open(Kind::ArrayExpression, span, anchor)?,
-            Event::MappingStart(anchor, _) => self.open(Kind::ObjectExpression, span, anchor)?,
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::SequenceStart { anchor_id: anchor, .. } => {
+                self.open(Kind::ArrayExpression, span, anchor)?
+            }
+            Event::MappingStart { anchor_id: anchor, .. } => {
+                self.open(Kind::ObjectExpression, span, anchor)?
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 // A block's end is reported at whatever follows it.
                 let id = self.data.current();
                 let starts_with_bracket = |span: Span, brackets| {
@@ -168,20 +176,21 @@ fn without_properties(source: &str, span: Span) -> Span {
     Span::new(span.end - rest.len() as u32, span.end)
 }
 
-/// The parser's span takes in the comment after a closing quote, or after a block's `|`.
-fn scalar_span(source: &str, span: Span, style: ScalarStyle) -> Span {
-    let written = &source[span.range()];
-    let (start, end) = match style {
-        ScalarStyle::Plain => (0, written.len()),
-        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
-            (0, quoted_length(written.as_bytes()))
+/// The parser's span may take in the comment after a closing quote. A block's is its whole lines.
+fn scalar_span(source: &str, span: Span, style: &ScalarStyle) -> Span {
+    let (before, written) = (&source[..span.start as usize], &source[span.range()]);
+    let (start, length) = match style {
+        ScalarStyle::Plain { .. } => (before.len(), written.len()),
+        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => {
+            (before.len(), quoted_length(written.as_bytes()))
         }
-        ScalarStyle::Literal | ScalarStyle::Folded => match written.trim_ascii_end().find('\n') {
-            Some(header) => (header + 1, written.trim_ascii_end().len()),
-            None => (0, written.find([' ', '\t', '\n']).unwrap_or(written.len())),
-        },
+        _ => {
+            let header = before.trim_ascii_end().len();
+            let start = before[header..].find('\n').map_or(before.len(), |line| header + line + 1);
+            (start, written.trim_ascii_end().len())
+        }
     };
-    Span::new(span.start + start as u32, span.start + end as u32)
+    Span::from(start..before.len() + length)
 }
 
 fn quoted_length(written: &[u8]) -> usize {

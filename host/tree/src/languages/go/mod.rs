@@ -33,6 +33,11 @@ impl Grammar for Go {
     fn is_test_path(&self, path: &str) -> bool {
         path.ends_with("_test.go")
     }
+
+    /// A package named `spec` describes something, and `go build` compiles it.
+    fn is_product_path(&self, path: &str) -> bool {
+        crate::paths::test_folder(path).is_some_and(|folder| folder.ends_with("spec/"))
+    }
 }
 
 /// Since Go 1.26 `new` takes a value too. The grammar insists on a type, but not for another name.

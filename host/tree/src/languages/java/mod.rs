@@ -37,6 +37,10 @@ impl Grammar for Java {
         Concrete::parse(&TABLE, text, text.as_bytes())?.build(test)
     }
 
+    fn is_product_path(&self, path: &str) -> bool {
+        path.split('/').skip_while(|folder| *folder != "src").nth(1) == Some("main")
+    }
+
     fn is_test_path(&self, path: &str) -> bool {
         // Maven and Gradle ship what is in `src/main`, and name other source sets for their use.
         let mut folders = path.split('/').skip_while(|folder| *folder != "src");

@@ -2,7 +2,7 @@
 
 use super::EcmaScript;
 use crate::names::{Around, Imported, Names, Namespace, Visibility};
-use crate::{Binding, Class, Flags, Kind, NodeId, Origin, Tree};
+use crate::{Binding, Class, Field, Flags, Kind, NodeId, Origin, Tree};
 
 impl Names for EcmaScript {
     fn visibility(&self, tree: &Tree, holder: NodeId, around: &[Around]) -> Visibility {
@@ -51,6 +51,12 @@ impl Names for EcmaScript {
 
     fn loaders(&self) -> &'static [&'static str] {
         &["require"]
+    }
+
+    fn wrapped(&self, tree: &Tree, call: NodeId) -> Option<NodeId> {
+        // A second argument would shift the others.
+        let is_plain = tree.value(call) == Some("bind") && tree.children(call).nth(2).is_none();
+        tree.child(tree.child(call, Field::Callee).filter(|_| is_plain)?, Field::Object)
     }
 
     fn simplify(&self, binding: &mut Binding) {

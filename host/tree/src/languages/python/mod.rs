@@ -1,6 +1,7 @@
 //! Python, parsed by ruff.
 
 mod expressions;
+mod magics;
 mod names;
 mod patterns;
 mod scan;
@@ -11,15 +12,22 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Identifier, PySourceType};
 use ruff_text_size::{Ranged, TextRange};
 
+use crate::blanked::lines;
 use crate::builder::{Builder, Parts};
+use crate::excerpt::Excerpt;
 use crate::grammar::Grammar;
 use crate::{Field, Flags, Kind, NodeId, ParseError, Span};
 
 pub(super) struct Python;
 
 impl Grammar for Python {
-    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
-        parse(text, test)
+    fn parse(&self, path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        match parse(text, test) {
+            Err(ParseError::Syntax { .. }) if magics::has_cells(path, text) => {
+                parse_with_magics(text, test)
+            }
+            result => result,
+        }
     }
 
     fn is_test_path(&self, path: &str) -> bool {
@@ -28,6 +36,35 @@ impl Grammar for Python {
             || stem == "conftest"
             || matches!(stem.rsplit('_').next(), Some("test" | "tests"))
     }
+}
+
+/// One cell of a notebook. IPython takes its first line's indentation off every line.
+pub(super) fn parse_cell(text: &str) -> Result<Parts, ParseError> {
+    let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let indentation = &first[..first.len() - first.trim_start_matches([' ', '\t']).len()];
+    if indentation.is_empty() {
+        return parse_with_magics(text, false);
+    }
+    let mut code = Excerpt::default();
+    for (start, line) in lines(text) {
+        let kept = line.strip_prefix(indentation).unwrap_or(line);
+        let range = start + line.len() - kept.len()..text.len().min(start + line.len() + 1);
+        code.push(&text[range.clone()], range);
+    }
+    let parts = parse_with_magics(code.text(), false).map_err(|error| match error {
+        ParseError::Syntax { span, message, hint } => {
+            ParseError::Syntax { span: code.locate(span), message, hint }
+        }
+        error => error,
+    })?;
+    let mut cell = Builder::new(text, false, ());
+    cell.graft(&parts, &code);
+    Ok(cell.finish()?)
+}
+
+fn parse_with_magics(text: &str, test: bool) -> Result<Parts, ParseError> {
+    let (code, gaps) = magics::without_magics(text);
+    Ok(Parts { gaps, ..parse(code.text(), test)? })
 }
 
 fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {

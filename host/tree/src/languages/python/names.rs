@@ -48,6 +48,13 @@ impl Names for Python {
         &["__import__", "import_module"]
     }
 
+    fn reflected(&self, tree: &Tree, call: NodeId) -> Option<(NodeId, NodeId)> {
+        let mut arguments = tree.children(call).skip(1);
+        let is_getattr = tree.value(call) == Some("getattr");
+        let (object, name) = (arguments.next().filter(|_| is_getattr)?, arguments.next()?);
+        (tree.node(name).class() == Class::String).then_some((object, name))
+    }
+
     fn simplify(&self, binding: &mut Binding) {
         binding.unwrap_global(Origin::Imported, "builtins.");
         binding.unwrap_global(Origin::Global, "__builtins__.");

@@ -4,7 +4,7 @@
 //! neither fits the whole, each piece between separators is tried alone, and what is left stays as
 //! tokens, whose brackets are searched in the same way.
 
-use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Block, Expr, Macro, MacroDelimiter, Meta, Pat, Token};
@@ -46,7 +46,7 @@ impl Rs<'_> {
             rs.optional_token(rules.path.segments.first().map(|keyword| keyword.ident.span()));
             rs.name(name, true);
             rs.token(rules.delimiter.span().join());
-            rs.counting_tokens(|rs| rs.tokens(rules.tokens.clone()));
+            rs.counting_tokens(|rs| rs.tokens(with_plain_bodies(rules.tokens.clone())));
         })
     }
 
@@ -239,9 +239,30 @@ impl Rs<'_> {
         self.tokens(piece.iter().cloned());
     }
 
+    /// Whatever is in it or around it, `unsafe { … }` is a block.
+    fn unsafe_block(&mut self, keyword: &TokenTree, block: &Group) {
+        self.part(Kind::BlockStatement, Field::Argument, &[], |rs| {
+            rs.flag(Flags::UNSAFE);
+            rs.between(keyword.span(), block.span());
+            rs.language.macro_depth += 1;
+            rs.arguments(&block.stream(), true);
+            rs.language.macro_depth -= 1;
+        });
+    }
+
     fn tokens(&mut self, tokens: impl IntoIterator<Item = TokenTree>) {
-        for token in tokens {
+        let mut tokens = tokens.into_iter().peekable();
+        while let Some(token) = tokens.next() {
             self.language.left_tokens = true;
+            let is_block = |next: &TokenTree| matches!(next, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+            let is_unsafe = matches!(&token, TokenTree::Ident(word) if word == "unsafe")
+                && self.language.macro_depth <= MAX_MACRO_DEPTH;
+            if let Some(TokenTree::Group(block)) =
+                tokens.next_if(|next| is_unsafe && is_block(next))
+            {
+                self.unsafe_block(&token, &block);
+                continue;
+            }
             match token {
                 TokenTree::Literal(literal) => self.lit(Field::Argument, &syn::Lit::new(literal)),
                 TokenTree::Group(group) => self.part(Kind::Token, Field::Argument, &[], |rs| {
@@ -258,6 +279,34 @@ impl Rs<'_> {
             };
         }
     }
+}
+
+/// The rules of a macro, with each `$name` in a body as `name`, so that most bodies read as code.
+fn with_plain_bodies(rules: TokenStream) -> Vec<TokenTree> {
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    for token in rules {
+        let is_body =
+            matches!(tokens.last(), Some(TokenTree::Punct(mark)) if mark.as_char() == '>');
+        tokens.push(if is_body { without_dollars(token, 0) } else { token });
+    }
+    tokens
+}
+
+fn without_dollars(token: TokenTree, depth: u32) -> TokenTree {
+    let group = match token {
+        TokenTree::Group(group) if depth < MAX_MACRO_DEPTH => group,
+        other => return other,
+    };
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    for token in group.stream() {
+        if matches!(token, TokenTree::Ident(_)) {
+            tokens.pop_if(|last| matches!(last, TokenTree::Punct(mark) if mark.as_char() == '$'));
+        }
+        tokens.push(without_dollars(token, depth + 1));
+    }
+    let mut plain = Group::new(group.delimiter(), tokens.into_iter().collect());
+    plain.set_span(group.span());
+    plain.into()
 }
 
 /// Expressions between commas, or semicolons too as in `vec![0; n]`.

@@ -27,8 +27,18 @@ use crate::{Class, Field, Flags, Kind, NodeId, ParseError, Span, Tree};
 pub(super) struct Rust;
 
 impl Grammar for Rust {
-    fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
-        parse(text, test)
+    fn parse(&self, path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
+        // `include!` may read any other file as one expression.
+        let is_module = matches!(file_name(path), "lib.rs" | "main.rs" | "mod.rs" | "build.rs");
+        match parse(text, test, |rs, input| rs.file(input)) {
+            Err(error @ ParseError::Syntax { .. }) if !is_module => {
+                parse(text, test, |rs, input| {
+                    input.parse().map(|value| _ = rs.expression(Field::Item, &value))
+                })
+                .map_err(|_| error)
+            }
+            result => result,
+        }
     }
 
     fn is_test_path(&self, path: &str) -> bool {
@@ -52,7 +62,11 @@ impl Grammar for Rust {
     }
 }
 
-fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
+fn parse(
+    text: &str,
+    test: bool,
+    read: fn(&mut Rs<'_>, ParseStream<'_>) -> syn::Result<()>,
+) -> Result<Parts, ParseError> {
     let (stack, comments) = scan::measure(text)?;
     let code = without_comments(text, &comments)?;
     let parts = stack.run(|| {
@@ -63,7 +77,7 @@ fn parse(text: &str, test: bool) -> Result<Parts, ParseError> {
             let message = "this bracket or quote is not matched, or is no part of Rust";
             ParseError::syntax(text, rs.at(error.span()), message, None)
         })?;
-        (|input: ParseStream| rs.file(input)).parse2(tokens).map_err(|error| {
+        (|input: ParseStream| read(&mut rs, input)).parse2(tokens).map_err(|error| {
             // An error at the end of the file has no token to point to.
             let end = Span::from(text.trim_end().len()..text.trim_end().len());
             let span = Some(rs.at(error.span())).filter(|span| !span.is_empty());

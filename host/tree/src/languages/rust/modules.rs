@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use crate::paths::{folder_of, normalize};
 use crate::{Class, Field, Flags, Kind, NodeId, Tree, classify, parse};
 use lmp_vocabulary::file_name;
 
@@ -85,23 +86,4 @@ fn explicit_path(tree: &Tree, module: NodeId) -> Option<&str> {
         |&id: &NodeId| tree.node(id).class() == Class::Attribute && tree.value(id) == Some("path");
     let pair = tree.child(tree.children(module).find(is_path)?, Field::Value)?;
     tree.value(tree.child(pair, Field::Value)?)
-}
-
-/// With its final `/`, or empty at the top.
-fn folder_of(path: &str) -> &str {
-    &path[..path.len() - file_name(path).len()]
-}
-
-fn normalize(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| last != "..") => {
-                parts.pop();
-            }
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

@@ -1,11 +1,16 @@
 //! The scan for JavaScript and TypeScript.
 //!
-//! Only a parser can always tell a regular expression from a division, or read JSX, so at those
-//! the scan may lose track. It also bounds the parser's time: oxc reads a `(` as parameters, and a
+//! Only a parser can always tell a regular expression from a division, or JSX from a type, so at
+//! those the scan may lose track. It also bounds the parser's time: oxc reads a `(` as parameters, and a
 //! `<` as type arguments, then goes back if it guessed wrong, and wrong guesses can nest.
+
+mod jsx;
+mod words;
 
 use memchr::{memchr3, memmem};
 
+use self::jsx::Angle;
+use self::words::{escapes_letter, may_be_keyword, regex_end};
 use crate::Limit;
 use crate::limits::{MAX_REREAD_BASE, MAX_REREAD_RATIO, MAX_TOKENS};
 use crate::nesting::{
@@ -86,11 +91,21 @@ enum Last {
     Either,
 }
 
+/// What goes on after a closing bracket or tag.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+enum Resume {
+    #[default]
+    Code,
+    Template,
+    Tag,
+    Children,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Brackets {
     /// What the closing bracket counts as.
     then: Last,
-    is_substitution: bool,
+    resume: Resume,
     colons: usize,
     /// How many times over the parser may read this level because of guesses around it, and
     /// because of guesses within it that are still open.
@@ -117,7 +132,10 @@ impl Scan<'_> {
             b'/' if next == b'*' => return Ok(self.block_comment(at)),
             b'(' | b'[' | b'{' => (self.open(byte, at)?, at + 1),
             b')' | b']' | b'}' => match self.gauge.close() {
-                Some(closed) if closed.is_substitution => self.template(at + 1)?,
+                Some(closed) if closed.resume == Resume::Template => self.template(at + 1)?,
+                Some(closed) if closed.resume != Resume::Code && self.gauge.is_sure => {
+                    self.markup(closed.resume, at + 1)?
+                }
                 closed => (closed.map_or(Last::Either, |closed| closed.then), at + 1),
             },
             b',' | b';' => return Ok(self.separator(byte, at)),
@@ -126,7 +144,7 @@ impl Scan<'_> {
             b'"' | b'\'' => (Last::Operand, self.string(byte, at)),
             b'`' => self.template(at + 1)?,
             b'/' => self.slash(at),
-            b'<' => (Last::Operator, self.less_than(next, at)),
+            b'<' => self.less_than(next, at)?,
             0x80.. | 0x0b | 0x0c => return Ok(self.unusual(at)),
             _ => self.operator(byte, next, at),
         };
@@ -233,7 +251,7 @@ impl Scan<'_> {
         };
         let is_call = matches!(self.last, Last::Operand | Last::Control);
         let is_guess = byte == b'(' && !is_call && self.may_be_parameters(at + 1);
-        self.enter(then, false, is_guess)?;
+        self.enter(then, Resume::Code, is_guess)?;
         if byte == b'[' && !is_call {
             self.enter_expression_if_key(at);
         }
@@ -241,14 +259,11 @@ impl Scan<'_> {
     }
 
     #[inline]
-    fn enter(&mut self, then: Last, is_substitution: bool, is_guess: bool) -> Result<(), Limit> {
+    fn enter(&mut self, then: Last, resume: Resume, is_guess: bool) -> Result<(), Limit> {
         let Brackets { outer, open, maybe_type, .. } = self.gauge.level.language;
         let outer = outer + open + usize::from(is_guess);
         let maybe_type = maybe_type || open > 0;
-        self.gauge.open(
-            BRACKET,
-            Brackets { then, is_substitution, colons: 0, outer, open: 0, maybe_type },
-        )
+        self.gauge.open(BRACKET, Brackets { then, resume, colons: 0, outer, open: 0, maybe_type })
     }
 
     /// In a type, a `[` that starts no tuple holds a computed key.
@@ -301,10 +316,15 @@ impl Scan<'_> {
         at + 1
     }
 
-    fn less_than(&mut self, next: u8, at: usize) -> usize {
-        let is_comment = self.text.as_bytes()[at..].starts_with(b"<!--");
-        if is_comment || (self.jsx && (self.last != Last::Operand || self.on_new_line)) {
-            self.lose_track(at);
+    fn less_than(&mut self, next: u8, at: usize) -> Result<(Last, usize), Limit> {
+        let may_be_jsx =
+            self.jsx && self.gauge.is_sure && (self.last != Last::Operand || self.on_new_line);
+        let starts_expression = matches!(self.last, Last::Operator | Last::Header);
+        match may_be_jsx.then(|| if starts_expression { self.angle(at) } else { Angle::Either }) {
+            _ if self.text.as_bytes()[at..].starts_with(b"<!--") => self.lose_track(at),
+            Some(Angle::Element) => return self.element(at),
+            Some(Angle::Either) => self.lose_track(at),
+            Some(Angle::TypeParameters) | None => {}
         }
         if self.typescript && next != b'=' {
             let count = 1 + usize::from(next == b'<');
@@ -313,7 +333,7 @@ impl Scan<'_> {
             self.gauge.charge(BRACKET);
         }
         let closes_element = next == b'/' && !self.gauge.is_sure;
-        at + 1 + usize::from(next == b'<' || closes_element)
+        Ok((Last::Operator, at + 1 + usize::from(next == b'<' || closes_element)))
     }
 
     fn slash(&mut self, at: usize) -> (Last, usize) {
@@ -359,7 +379,7 @@ impl Scan<'_> {
                 [b'`', ..] => return Ok((Last::Operand, at + 1)),
                 [b'$', b'{', ..] => {
                     return self
-                        .enter(Last::Operand, true, false)
+                        .enter(Last::Operand, Resume::Template, false)
                         .map(|()| (Last::Operator, at + 2));
                 }
                 [b'$', ..] => at += 1,
@@ -404,49 +424,5 @@ impl Scan<'_> {
 
     fn lose_track(&mut self, at: usize) {
         self.gauge.lose_track(&self.text.as_bytes()[at..], BRACKET);
-    }
-}
-
-/// Rules out most words by their length and first letter.
-#[inline(always)]
-fn may_be_keyword(word: &[u8]) -> bool {
-    const LENGTHS: [u16; 256] = {
-        let mut table = [0; 256];
-        let words =
-            b"if for while with else do try finally extends implements await yield of void \
-            async return typeof instanceof in new delete throw case default ";
-        let (mut start, mut at) = (0, 0);
-        while at < words.len() {
-            if words[at] == b' ' {
-                table[words[start] as usize] |= 1 << (at - start);
-                start = at + 1;
-            }
-            at += 1;
-        }
-        table
-    };
-    word.first().is_some_and(|&first| LENGTHS[usize::from(first)] >> word.len().min(15) & 1 == 1)
-}
-
-/// Whether the digits of a `\u` stand for a letter that no keyword has, as minifiers write names.
-fn escapes_letter(rest: &str) -> bool {
-    let digits = rest.get(..4).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    let letter = digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
-    letter.is_some_and(|letter| letter.is_alphabetic() && !letter.is_ascii())
-}
-
-/// The offset after the `/` that ends a regular expression on this line.
-fn regex_end(text: &[u8], mut at: usize) -> Option<usize> {
-    let mut in_class = false;
-    loop {
-        match *text.get(at)? {
-            b'\n' | b'\r' => return None,
-            b'\\' if !matches!(text.get(at + 1), Some(b'\n' | b'\r')) => at += 1,
-            b'[' => in_class = true,
-            b']' => in_class = false,
-            b'/' if !in_class => return Some(at + 1),
-            _ => {}
-        }
-        at += 1;
     }
 }
