@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import shutil
 import time
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from contenders import Tools
-from timing import Counts, Result, race
+from timing import Counts, Result, WrongWork, race
 
 HERE = Path(__file__).resolve().parent
 
@@ -222,9 +223,34 @@ def first_run(bench: Bench) -> Outcome:
     return results, [_at_most(lmp, oxlint, 5)]
 
 
+def shortcuts(bench: Bench) -> Outcome:
+    """Each corpus as one change, under strict, with and without triggers' shortcuts"""
+    tools, results = bench.tools, []
+    usual = ("--mind", "strict", "--mode", "advisory", "--changed-only", "--no-cache")
+    ways = {"with": usual, "without": (*usual, "--no-shortcuts")}
+    for corpus in ("js", "rust", "python"):
+        folder = bench.workspace(corpus)
+        # Rules about a change need a base, which before the first commit is empty.
+        tools.run(folder, "git", "init")
+        quick, thorough = (
+            json.loads(tools.run(folder, tools.lmp_binary, "evaluate", "--json", *flags))
+            for flags in ways.values()
+        )
+        one, other = ({json.dumps(it) for it in run["findings"]} for run in (quick, thorough))
+        if differing := sorted(one ^ other):
+            raise WrongWork(f"shortcuts change {len(differing)} findings, such as {differing[0]}")
+        files = Counts(quick["summary"]["filesChecked"], {})
+        contenders = [
+            tools.lmp(f"LMP on {corpus}, {way}", folder, files, *flags)
+            for way, flags in ways.items()
+        ]
+        results += race(contenders, bench.runs)
+    return results, []
+
+
 ROWS: dict[str, Callable[[Bench], Outcome]] = {
     row.__name__.replace("_", "-"): row
-    for row in (js, cached, baseline, rust, python, edit, edit_large, scale, first_run)
+    for row in (js, cached, baseline, rust, python, edit, edit_large, scale, first_run, shortcuts)
 }
 
 

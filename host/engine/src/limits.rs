@@ -3,7 +3,7 @@
 /// The TypeScript compiler, shipped as one file, is 9 MB; little that people commit is larger.
 pub const SOURCE_BYTES: u64 = 16 << 20;
 
-/// Data, lockfiles and other text beyond this are dumps, and are skipped rather than refused.
+/// Data and lockfiles beyond this are dumps, and get no tree.
 pub const DATA_BYTES: u64 = 4 << 20;
 
 /// Keeps a run, its report and its signed copy within a gigabyte.

@@ -39,10 +39,13 @@ fn an_unread_file_is_old_only_while_its_bytes_are_the_same() {
 }
 
 #[test]
-fn padding_does_not_hide_a_script() {
+fn padding_hides_neither_a_script_nor_a_secret() {
     let project = committed(&[]);
     project.write("bin/run", format!("#!/usr/bin/env node\neval(s);\n{}", " ".repeat(5 << 20)));
-    assert_eq!(findings(&changed(&project), EVAL), ["new bin/run:2"]);
+    project.write("app.yaml", format!("token: {}\n{}", crate::token(), "\n".repeat(5 << 20)));
+    let evidence = changed(&project);
+    assert_eq!(findings(&evidence, EVAL), ["new bin/run:2"]);
+    assert_eq!(findings(&evidence, "security.secret"), ["new app.yaml:1"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub enum Reading {
     Broken,
     /// It has no tree, for a reason that is nobody's fault.
     Unparsed(String),
-    /// Data that its own tools may well read, but whose encoding or depth is beyond LMP.
+    /// Data that its own tools may well read, but whose size, encoding or depth is beyond LMP.
     Unreadable(String),
     /// Source that is past one of the parser's limits.
     Refused(String),

@@ -149,7 +149,7 @@ impl Analyzer {
             let mut failures = analysis.runs.iter().filter_map(|run| run.outcome.as_ref().err());
             let may_keep = !quotes_secret
                 && analysis.secrets.is_empty()
-                && !matches!(analysis.reading, Reading::Refused(_) | Reading::Unreadable(_))
+                && !matches!(analysis.reading, Reading::Refused(_))
                 && failures.all(Failure::is_deterministic);
             match (is_cached, may_keep) {
                 (false, true) => cache.put(&key, &analysis),

@@ -6,6 +6,7 @@ use lmp_tree::{Language, ParseError, Role, Tree};
 
 use super::analysis::Reading;
 use super::builtin;
+use crate::limits;
 use crate::select::Source;
 
 /// A file made ready for rules.
@@ -25,6 +26,10 @@ pub fn parse(source: &Source) -> Parsed {
     };
     let has_grammar = matches!(class.role, Role::Source | Role::Data | Role::Lockfile);
     let text = match lmp_tree::decode(&source.bytes, class.language) {
+        Ok(text) if class.role == Role::Data && source.bytes.len() as u64 > limits::DATA_BYTES => {
+            let reason = format!("larger than {} MiB", limits::DATA_BYTES >> 20);
+            return flat(text, Reading::Unreadable(reason), None);
+        }
         Ok(text) if has_grammar => text,
         Ok(text) => return flat(text, Reading::Text, None),
         // What its own language refuses may still be plain text, and hold a secret.

@@ -249,3 +249,27 @@ fn why_idle(rule: &Rule, policy: &Policy, selection: Selection) -> Option<&'stat
 fn key_of(value: &impl serde::Serialize) -> Key {
     hash::key([&serde_json::to_vec(value).expect("a manifest has a JSON form")[..]])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_override_costs_only_the_rules_that_it_names() {
+        let entry =
+            |n| format!("[[overrides]]\npaths = ['p{n}/']\nrules = {{ 'hygiene.var' = 'off' }}\n");
+        let policy = Policy::parse(String::from_iter((0..300).map(entry)).as_bytes()).unwrap();
+        let settings = lmp_sandbox::Settings { cache_dir: None, workers: 1, native_code: &[] };
+        let sandbox = Arc::new(Sandbox::new(settings).unwrap());
+        let minds = [lmp_bundled::get(lmp_bundled::DEFAULT).unwrap()];
+        let selection = Selection { has_base: true, shortcuts: true };
+        let rules = Recent::default().get(&minds, policy, selection, &sandbox).unwrap();
+
+        let is_on = |path| {
+            let rules = rules.for_file(path, FileClass::of(Language::JavaScript));
+            rules.iter().any(|rule| rule.id() == "hygiene.var")
+        };
+        assert_eq!([is_on("p299/a.js"), is_on("p300/a.js")], [false, true]);
+        assert_eq!(lock(&rules.bounds).len(), rules.declared.len() + 300);
+    }
+}

@@ -109,9 +109,10 @@ fn judged(file: &Examined, outcome: &mut Outcome) -> (FileStatus, Analysis, Opti
         }
         (Reading::Text, _) => skipped(Analysis::None, "no rule reads this kind of file"),
         (Reading::Broken, _) => skipped(as_text(), "it does not parse (lmp.syntax)"),
-        (Reading::Unparsed(cause) | Reading::Unreadable(cause), _) => {
-            skipped(as_text(), &format!("it does not parse: {cause}"))
+        (Reading::Unreadable(cause), _) => {
+            skipped(as_text(), &format!("read only as text: {cause}"))
         }
+        (Reading::Unparsed(cause), _) => skipped(as_text(), &format!("it does not parse: {cause}")),
         (Reading::Refused(cause), _) => refuse(ProblemKind::Limit, cause),
         (Reading::Binary, _) => skipped(Analysis::None, "binary file"),
     }

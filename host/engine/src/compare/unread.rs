@@ -71,10 +71,11 @@ impl Judge<'_> {
             }
             _ => {}
         }
-        // Lockfiles are often past the limit, and a test's input may be anything at all.
+        // Lockfiles are often past the limit, and a test's input may well be binary.
         let is_hidden = match file.reading() {
             _ if file.class.role == Role::Lockfile => false,
-            Some(Reading::Unreadable(_) | Reading::Binary) => !file.test,
+            Some(Reading::Unreadable(_)) => true,
+            Some(Reading::Binary) => !file.test,
             _ => is_link || is_withheld,
         };
         let mut rules = file.rules.iter().filter(|_| is_hidden);

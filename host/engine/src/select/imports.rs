@@ -1,4 +1,5 @@
-//! Finds, by text alone, the files of the workspace that a source file may load.
+//! Finds, by text alone, the files that a source file may load. Of JavaScript's and Python's many
+//! imports, only those that lead into a test folder are worked out.
 
 use lmp_tree::Language;
 use memchr::memmem;
@@ -87,7 +88,7 @@ fn script(folder: &str, before: &str, rest: &str) -> Option<Vec<String>> {
     if !specifier.starts_with('.') || line.last().is_some_and(|line| line.contains("port type ")) {
         return None;
     }
-    let file = join(folder, specifier)?;
+    let file = join(folder, specifier).filter(|file| reaches_tests(file))?;
     // TypeScript names a file by what it is compiled to.
     let stems = [Some(file.as_str()), file.strip_suffix(".js")].into_iter().flatten();
     Some(stems.flat_map(|stem| SCRIPT_ENDINGS.map(|ending| [stem, ending].concat())).collect())
@@ -113,11 +114,15 @@ fn names(list: &str) -> impl Iterator<Item = &str> {
 fn python_module(folder: &str, module: &str) -> Vec<String> {
     let name = module.trim_start_matches('.');
     let (dots, file) = (module.len() - name.len(), name.replace('.', "/"));
+    if dots == 0 && !reaches_tests(&file) {
+        return Vec::new();
+    }
     let ups = match dots {
         0 => 0..folder.matches('/').count() + 2,
         _ => dots - 1..dots,
     };
     let stems = ups.rev().filter_map(|up| join(folder, &("../".repeat(up) + &file)));
+    let stems = stems.filter(|stem| reaches_tests(stem));
     stems.flat_map(|stem| [format!("{stem}.py"), format!("{stem}/__init__.py")]).collect()
 }
 
@@ -150,6 +155,11 @@ fn rust_module(path: &str, folder: &str, rest: &str) -> Option<Vec<String>> {
     }
     let stems = [join(path.trim_end_matches(".rs"), name)?, join(folder, name)?];
     Some(stems.iter().flat_map(|stem| [format!("{stem}.rs"), format!("{stem}/mod.rs")]).collect())
+}
+
+/// The path, which has no extension yet, is a test folder or lies in one.
+fn reaches_tests(stem: &str) -> bool {
+    lmp_tree::is_test_path(&[stem, "/"].concat())
 }
 
 fn rust_string(text: &str) -> Option<&str> {

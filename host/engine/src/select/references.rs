@@ -14,7 +14,7 @@ use super::imports::{self, Family};
 use crate::limits;
 
 /// Words in a path that mark code which serves tests or tools, though it is no test itself.
-const NOT_SHIPPED: [&str; 24] = [
+const NOT_SHIPPED: [&str; 25] = [
     "bench",
     "benchmark",
     "benchmarks",
@@ -30,6 +30,7 @@ const NOT_SHIPPED: [&str; 24] = [
     "mock",
     "mocks",
     "noxfile",
+    "runtests",
     "scripts",
     "setup",
     "stories",

@@ -72,15 +72,9 @@ impl View {
     pub fn open(&self, entry: &Entry) -> Result<Source, Unopened> {
         let (path, target) = (entry.path.as_str(), self.snapshot.follow(entry));
         let named = self.classify(path, &[]).role;
-        // Plain text may yet prove to be a script.
-        let may_be_code = matches!(named, Role::Source | Role::Text);
-        let limit = if may_be_code { limits::SOURCE_BYTES } else { limits::DATA_BYTES };
-        let bytes = self.snapshot.read(target.as_ref().unwrap_or(entry), limit);
+        let bytes = self.snapshot.read(target.as_ref().unwrap_or(entry), size_limit(named));
         let bytes = bytes.map_err(|error| unopened(error, named))?;
-        let (class, size) = (self.classify(path, &bytes), bytes.len() as u64);
-        if class.role != Role::Source && size > limits::DATA_BYTES {
-            return Err(unopened(ReadError::TooLarge(size), class.role));
-        }
+        let class = self.classify(path, &bytes);
         let (test, sha256) = (self.is_test(path, class), lmp_trust::sha256_hex(&bytes));
         Ok(Source { path: path.to_owned(), class, test, sha256, bytes })
     }
@@ -150,6 +144,14 @@ impl View {
     }
 }
 
+/// Text may yet prove to be a script, and padding must not hide a secret in data.
+fn size_limit(role: Role) -> u64 {
+    match role {
+        Role::Source | Role::Text | Role::Data => limits::SOURCE_BYTES,
+        Role::Lockfile | Role::Unsupported(_) => limits::DATA_BYTES,
+    }
+}
+
 fn unopened(error: ReadError, role: Role) -> Unopened {
     let size = if let ReadError::TooLarge(size) = error { size } else { 0 };
     let (obstacle, reason) = match (&error, role) {
@@ -161,7 +163,7 @@ fn unopened(error: ReadError, role: Role) -> Unopened {
             (Obstacle::Failed, reason)
         }
         (ReadError::TooLarge(_), _) => {
-            (Obstacle::Withheld, format!("larger than {} MiB", limits::DATA_BYTES >> 20))
+            (Obstacle::Withheld, format!("larger than {} MiB", size_limit(role) >> 20))
         }
         (ReadError::Skipped(SkipReason::Symlink), _) => (Obstacle::Link, error.to_string()),
         (ReadError::Skipped(SkipReason::Filtered | SkipReason::NonUtf8Name), _) => {
