@@ -30,6 +30,9 @@ jobs:
           tar --extract --file lmp.tar.gz --directory lmp --strip-components 1
           echo "$RUNNER_TEMP/lmp" >> "$GITHUB_PATH"
 
+      # For --run-checks under bubblewrap, whose namespaces Ubuntu's AppArmor forbids:
+      # - run: sudo apt-get install --yes bubblewrap && sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+
       - name: Judge the change
         env:
           # The full name, as a tag called origin/main would otherwise win over the branch.

@@ -2,7 +2,8 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
 
 use lmp_tests::{Project, Run, binary, tool};
 use serde_json::{Value, json};
@@ -122,13 +123,15 @@ limits = { timeout-seconds = 1 }
 
 [checks.eat]
 command = ["python3", "-c", "import time; held = b'x' * (200 << 20); time.sleep(15)"]
+limits = { memory-mib = 128 }
 "#;
     let Some(project) = project(checks) else { return };
     project
         .lmp(&["evaluate", "--run-checks"])
         .exits(1)
         .says("hang timed out")
-        .says("memory limit of 128 MiB");
+        .says("raise `limits.timeout-seconds`")
+        .says("memory limit of 128 MiB; if the check needs more, raise `limits.memory-mib`");
 }
 
 #[test]
@@ -197,89 +200,155 @@ fn a_secret_that_a_check_prints_is_masked() {
     };
     let token = ["ghp", "q7Lw2Zr9XkT4vB1nM8cYd5Hs3Fj6Ga0PeUiO"].join("_");
     project.write("token.py", format!("TOKEN = \"{token}\"\n"));
-    let evidence = project.evaluate(&["--run-checks"]);
-    assert!(evidence["checks"][0]["output"].as_str().unwrap().contains("TOKEN = "));
-    assert!(!evidence.to_string().contains(&token[8..]));
-}
-
-/// Runs the checks with nothing on `PATH` but, if given, a script that stands in for `docker`.
-/// Also returns the arguments of each call to it.
-fn with_docker(project: &Project, script: Option<&str>) -> (Run, String) {
-    let (folder, log) = (tempfile::tempdir().unwrap(), project.outside("docker.log"));
-    fs::write(&log, "").unwrap();
-    if let Some(script) = script {
-        // Written by a child, as a file that another thread's fork holds open cannot be run.
-        let docker = folder.path().join("docker");
-        let script =
-            format!("#!/bin/sh\necho \"$*\" >> '{}'\ncase $1 in\n{script}\nesac\n", log.display());
-        Run::of(
-            project
-                .command("sh")
-                .args(["-c", "printf %s \"$1\" > \"$0\""])
-                .arg(&docker)
-                .arg(script),
-        )
-        .exits(0);
-        fs::set_permissions(docker, fs::Permissions::from_mode(0o755)).unwrap();
+    project.commit("Leak it");
+    // No rule reads an unchanged file.
+    for args in [&["--run-checks"][..], &["--run-checks", "--changed-only"]] {
+        let evidence = project.evaluate(args);
+        assert!(evidence["checks"][0]["output"].as_str().unwrap().contains("TOKEN = "));
+        assert!(!evidence.to_string().contains(&token[8..]));
     }
-    let run = Run::of(
-        project
-            .command(binary("lmp"))
-            .args(["evaluate", "--run-checks"])
-            .env("PATH", folder.path()),
-    );
-    (run, fs::read_to_string(log).unwrap())
-}
-
-const IN_IMAGE: &str = "[checks.unit]\ncommand = [\"/bin/true\"]\nimage = \"tests:1\"\n";
-
-#[test]
-fn a_missing_sandbox_engine_or_image_blocks_and_nothing_is_pulled() {
-    let (Some(native), Some(contained)) = (project(UNIT), project(IN_IMAGE)) else { return };
-    with_docker(&native, None).0.exits(3).says("install the bubblewrap package");
-    with_docker(&contained, None).0.exits(3).says("docker is not installed");
-    // The real client exits with 127 here, as if the command had failed.
-    with_docker(&contained, Some("*) echo 'no daemon' >&2; exit 127;;"))
-        .0
-        .exits(3)
-        .says("no daemon");
-
-    let (run, calls) = with_docker(&contained, Some("image) exit 1;;"));
-    run.exits(3).says("docker pull tests:1");
-    assert!(
-        !calls
-            .lines()
-            .any(|call| ["pull", "run", "create"].iter().any(|verb| call.starts_with(verb))),
-        "{calls}"
-    );
 }
 
 #[test]
-fn a_container_is_locked_down_judged_by_its_state_and_removed() {
-    let Some(project) = project(IN_IMAGE) else { return };
-    let ending = |state: &str| {
-        let script = format!(
-            r#"info) echo '{{"MemoryLimit":true,"SwapLimit":true,"PidsLimit":true,"CpuCfsQuota":false}}';;
-               image) echo sha256:1d;;
-               create) echo c1;;
-               container) echo '{state}';;"#
-        );
-        let (run, calls) = with_docker(&project, Some(&script));
-        assert!(calls.ends_with("rm --force --volumes c1\n"), "{calls}");
-        (run, calls)
+fn an_ordinary_build_needs_no_limits_and_leaves_the_workspace_alone() {
+    let script = "import os, threading, time; os.mkdir('build'); open('build/out', 'wb').write(bytes(100 << 20)); \
+                  held = b'x' * (200 << 20); os.remove('price.py'); \
+                  [threading.Thread(target=time.sleep, args=[0.5]).start() for _ in range(100)]";
+    let Some(project) =
+        project(&format!("[checks.build]\ncommand = [\"python3\", \"-c\", \"{script}\"]\n"))
+    else {
+        return;
     };
-    let (run, calls) = ending(r#"{"Status":"exited","ExitCode":0}"#);
-    run.exits(0).says("pass (proven)").says("not fully enforced: cpus");
-    let flags = "--pull=never --read-only --network=none --cap-drop=ALL --security-opt=no-new-privileges \
-                 --user=65534:65534 ,dst=/src,readonly --memory=134217728 --memory-swap=134217728 --pids-limit=64";
-    for flag in flags.split_whitespace().chain(["sha256:1d /bin/true"]) {
-        assert!(calls.contains(flag), "{flag} in {calls}");
+    assert_verdict(&project.evaluate(&["--run-checks"]), "pass", "proven");
+    assert_eq!(project.git(&["status", "--short"]), "");
+}
+
+#[test]
+fn a_check_that_states_no_limits_keeps_the_digest_that_stored_attestations_name() {
+    let Some(project) = project(UNIT) else { return };
+    let first_release = "sha256:7f3f340a076a663fc5d2b6be63b91067423f3f59824f59408e6e2ef5be640eed";
+    assert_eq!(project.evaluate(&["--run-checks"])["checks"][0]["digest"], first_release);
+}
+
+#[test]
+fn dropping_a_stated_limit_is_an_edit_of_the_policy() {
+    let limit = "limits = { memory-mib = 128 }\n";
+    let Some(project) = project(&format!("{UNIT}{limit}")) else { return };
+    edit_policy(&project, |policy| policy.replace(limit, ""));
+    project.lmp(&["evaluate", "--changed-only"]).exits(3).says("4096");
+}
+
+#[test]
+fn a_test_behind_a_link_still_runs() {
+    let check =
+        "[checks.unit]\ncommand = [\"sh\", \"-c\", \"find tests -name '*.sh' | xargs -rn1 sh\"]\n";
+    let Some(project) = project(check) else { return };
+    project.write("tests/notes", "").write("attic/sum.sh", "echo wrong sum; exit 1");
+    symlink("../attic/sum.sh", project.path("tests/sum.sh")).unwrap();
+    project.lmp(&["evaluate", "--run-checks"]).exits(1).says("| wrong sum");
+    project.git(&["add", "--all"]);
+    project.lmp(&["evaluate", "--run-checks", "--staged-only"]).exits(1).says("| wrong sum");
+}
+
+#[test]
+fn a_runner_that_is_not_there_blocks() {
+    let Some(project) = project("[checks.unit]\ncommand = [\"sh\", \"-c\", \"no-such-runner\"]\n")
+    else {
+        return;
+    };
+    project.lmp(&["evaluate", "--run-checks"]).exits(3).says("no-such-runner: not found");
+}
+
+#[test]
+fn a_runner_that_finds_no_test_proves_nothing() {
+    let Some(project) = project(UNIT) else { return };
+    project.remove("test_price.py").commit("Lose the tests");
+    let evidence = project.evaluate(&["--run-checks"]);
+    assert_verdict(&evidence, "needs_revision", "checked");
+    assert!(evidence["checks"][0]["output"].as_str().unwrap().contains("Ran 0 tests"));
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_copy() {
+    let mark = format!("987.{}", std::process::id());
+    let Some(project) = project(&format!("[checks.slow]\ncommand = [\"sleep\", \"{mark}\"]\n"))
+    else {
+        return;
+    };
+    let temporary = tempfile::tempdir().unwrap();
+    fs::set_permissions(&temporary, fs::Permissions::from_mode(0o755)).unwrap();
+    let sleeps = || {
+        let commands = fs::read_dir("/proc").unwrap().flatten();
+        let mut commands = commands.flat_map(|entry| fs::read(entry.path().join("cmdline")));
+        commands.any(|command| command == format!("sleep\0{mark}\0").as_bytes())
+    };
+    let mut lmp = project.command(binary("lmp"));
+    lmp.args(["evaluate", "--run-checks"]).env("TMPDIR", temporary.path()).stdout(Stdio::null());
+    let mut lmp = lmp.spawn().unwrap();
+    while !sleeps() {
+        assert!(lmp.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
-    ending(r#"{"Status":"exited","ExitCode":125}"#).0.exits(1).says("exit code 125");
-    ending(r#"{"Status":"exited","ExitCode":137,"OOMKilled":true}"#)
-        .0
-        .exits(1)
-        .says("memory limit");
-    ending(r#"{"Status":"created","ExitCode":0}"#).0.exits(3);
-    ending("").0.exits(3);
+    lmp.kill().unwrap();
+    lmp.wait().unwrap();
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
+}
+
+const MOUNTING: &str = "[checks.unit]\ncommand = [\"cat\", \"deps/one\", \"/tmp/tools/two\"]\nmounts = [\"deps/\", \"~/tools\"]\n";
+
+/// A project whose check reads an ignored folder and one in the home folder, and its run.
+fn mounting() -> Option<(Project, impl Fn(&Project) -> Value)> {
+    let project = project(MOUNTING)?;
+    project.write(".gitignore", "/deps\n").commit("Ignore what is installed");
+    project.write("deps/one", "1").write("../user/tools/two", "2");
+    Some((project, |project: &Project| {
+        let mut lmp = project.command(binary("lmp"));
+        lmp.args(["evaluate", "--changed-only", "--run-checks", "--json"]);
+        Run::of(lmp.env("HOME", project.outside("user"))).json()
+    }))
+}
+
+#[test]
+fn a_check_reads_its_mounts_and_the_evidence_lists_them() {
+    let Some((project, evaluate)) = mounting() else { return };
+    let evidence = evaluate(&project);
+    assert_verdict(&evidence, "pass", "proven");
+    assert_eq!(evidence["checks"][0]["output"], "12");
+    assert_eq!(evidence["checks"][0]["mounts"], json!(["deps", "~/tools"]));
+}
+
+#[test]
+fn a_change_cannot_choose_what_is_mounted() {
+    let Some((project, evaluate)) = mounting() else { return };
+    let refused = |why: &str| {
+        let evidence = evaluate(&project);
+        assert_verdict(&evidence, "blocked", "checked");
+        assert!(evidence["errors"].to_string().contains(why), "{evidence:#}");
+    };
+    project.git(&["add", "--force", "deps/one"]);
+    refused("would hide deps/one");
+    project.git(&["reset", "--quiet"]);
+    project.remove("deps");
+    refused("the mount deps is not a folder");
+    symlink(project.outside("user"), project.path("deps")).unwrap();
+    refused("behind a symbolic link");
+    edit_policy(&project, |policy| policy.replace("\"deps/\"", "\"/opt\""));
+    refused("policy");
+    assert_skipped(&evaluate(&project), "unit");
+}
+
+#[test]
+fn only_a_policy_grants_mounts_and_only_of_plain_folders() {
+    let Some(project) = project("") else { return };
+    let source = project.mind_source("team", "1.0.0", MOUNTING);
+    let run = project.lmp(&["mind", "build", &source, "--out", &project.beside("package")]);
+    assert_ne!(run.says("only a policy can grant").code, 0);
+    let policy = project.read(".lending-mind/config.toml");
+    for mount in ["..", "a/../..", "/", "~", ".", ".git"] {
+        edit_policy(&project, |_| {
+            policy.clone() + &MOUNTING.replace("deps/\",", &format!("{mount}\","))
+        });
+        project.commit("Mount it");
+        project.lmp(&["evaluate"]).says("one of its `mounts`");
+    }
 }

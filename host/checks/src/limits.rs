@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// The defaults suit a small test suite, and cannot hurt a laptop.
+/// What a check may use. The defaults belong to its declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// For all of the check's processes together.
@@ -14,19 +14,6 @@ pub struct Limits {
     pub scratch_mib: u32,
     /// Output past this is read and dropped, so that a talkative command still finishes.
     pub output_kib: u32,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            memory_mib: 128,
-            timeout_seconds: 60,
-            cpus: 1,
-            processes: 64,
-            scratch_mib: 64,
-            output_kib: 64,
-        }
-    }
 }
 
 impl Limits {
@@ -58,6 +45,10 @@ impl Limits {
         (self.output_kib as usize).saturating_mul(1024)
     }
 
+    pub(crate) fn transcript_bytes(&self) -> usize {
+        self.output_bytes().max(TRANSCRIPT_BYTES)
+    }
+
     pub(crate) fn timeout(&self) -> Duration {
         Duration::from_secs(self.timeout_seconds.into())
     }
@@ -68,6 +59,15 @@ pub(crate) const POLL: Duration = Duration::from_millis(10);
 
 /// For an engine to answer, or a sandbox to come up or go down. One that hangs must not hang lmp.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A container ends itself this long after its time limit: late enough for lmp to be first.
+pub(crate) const GRACE: Duration = Duration::from_secs(5);
+
+/// How much output is read for test results, however little is kept: a large suite's JUnit XML.
+pub(crate) const TRANSCRIPT_BYTES: usize = 16 << 20;
+
+/// A file in a tmpfs takes whole pages, which have 64 KiB on some ARM machines.
+pub(crate) const PAGE_BYTES: u64 = 64 << 10;
 
 /// For an engine's answers: `docker info` is about 10 KB.
 pub(crate) const ANSWER_BYTES: usize = 1 << 20;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::limits::{ANSWER_BYTES, PATIENCE, POLL};
+use crate::limits::{ANSWER_BYTES, PATIENCE, POLL, TRANSCRIPT_BYTES};
 
 /// A child that is killed and reaped when dropped.
 pub(crate) struct Running(pub Child);
@@ -34,10 +34,10 @@ impl Drop for Running {
     }
 }
 
-/// Starts `command` with no input, and its output and errors in one stream.
+/// Starts `command` with a pipe for its input, and its output and errors in one stream.
 pub(crate) fn spawn_merged(mut command: Command, limit: usize) -> io::Result<(Running, Capture)> {
     let (reader, writer) = io::pipe()?;
-    let child = command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    let child = command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
     Ok((Running(child), Capture::start(reader, limit)?))
 }
 
@@ -116,13 +116,31 @@ impl Kept {
         self.omitted += excess as u64;
     }
 
-    fn output(&self) -> Output {
-        let mut bytes = self.head.clone();
+    fn output(&mut self) -> Output {
+        let (mut head, mut tail) = (&self.head[..], &*self.tail.make_contiguous());
+        let (mut omitted_bytes, mut gap) = (0, String::new());
         if self.omitted > 0 {
-            bytes.extend(format!("\n[{} bytes left out]\n", self.omitted).bytes());
+            // The cut falls between words, as half a secret would not be recognised as one.
+            let whole = head.len() + tail.len();
+            head = &head[..head.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0)];
+            tail = tail.splitn(2, u8::is_ascii_whitespace).nth(1).unwrap_or_default();
+            omitted_bytes = self.omitted + (whole - head.len() - tail.len()) as u64;
+            gap = format!("\n[{omitted_bytes} bytes left out]\n");
         }
-        bytes.extend(&self.tail);
-        Output { text: String::from_utf8_lossy(&bytes).into_owned(), omitted_bytes: self.omitted }
+        let text = String::from_utf8_lossy(&[head, gap.as_bytes(), tail].concat()).into_owned();
+        Output { text, omitted_bytes }
+    }
+}
+
+impl Output {
+    /// The start and the end, in about `limit` bytes.
+    pub fn clipped(&self, limit: usize) -> Self {
+        if self.omitted_bytes > 0 && limit >= TRANSCRIPT_BYTES {
+            return Self { text: self.text.clone(), omitted_bytes: self.omitted_bytes };
+        }
+        let mut kept = Kept { limit, omitted: self.omitted_bytes, ..Kept::default() };
+        kept.push(self.text.as_bytes());
+        kept.output()
     }
 }
 
@@ -140,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn long_output_keeps_its_start_and_its_end() {
-        assert_eq!(capture("abcdefghijklmnop", 8), "ab\n[8 bytes left out]\nklmnop");
+    fn long_output_keeps_whole_words_of_its_start_and_its_end() {
+        assert_eq!(capture("ab cdef ghij klmnop qr st", 16), "ab\n[18 bytes left out]\nqr st");
     }
 }

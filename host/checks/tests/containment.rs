@@ -8,7 +8,23 @@ use std::io::{ErrorKind, Write};
 use std::net::TcpListener;
 use std::{env, fs};
 
-use lmp_checks::{Backend, Limits, Outcome, Spec, Stage, Status, Unavailable, run};
+use lmp_checks::{
+    Backend, File, FileKind, Files, Limits, Mount, Outcome, Spec, Status, Unavailable, run,
+};
+
+const SMALL: Limits = Limits {
+    memory_mib: 128,
+    timeout_seconds: 60,
+    cpus: 1,
+    processes: 64,
+    scratch_mib: 64,
+    output_kib: 64,
+};
+
+fn bare() -> Spec {
+    let (command, env, mounts) = Default::default();
+    Spec { command, image: None, backend: None, env, mounts, limits: SMALL }
+}
 
 /// Declares each test once for bubblewrap and once for containers.
 macro_rules! under_each_backend {
@@ -25,8 +41,11 @@ macro_rules! under_each_backend {
 under_each_backend![
     a_test_suite_passes_then_fails,
     arguments_reach_the_program_untouched,
-    only_the_scratch_space_is_writable,
-    the_scratch_space_is_bounded,
+    only_the_copy_and_the_scratch_space_are_writable,
+    what_can_be_written_is_bounded,
+    the_copy_is_whole_whatever_its_size_and_names,
+    a_mount_is_read_only_and_shows_nothing_beside_it,
+    the_host_name_resolves,
     a_loopback_port_is_out_of_reach,
     there_are_no_privileges_and_nothing_is_inherited,
     forking_stops_at_the_limit,
@@ -46,7 +65,7 @@ impl Sandbox {
     fn bubblewrap() -> Option<Self> {
         lmp_tests::tool("bwrap")?;
         lmp_tests::tool("/usr/bin/python3")?;
-        Some(Self(Spec { backend: Some(Backend::Bubblewrap), ..Spec::default() }))
+        Some(Self(Spec { backend: Some(Backend::Bubblewrap), ..bare() }))
     }
 
     fn container() -> Option<Self> {
@@ -58,29 +77,30 @@ impl Sandbox {
         let backend = env::var("LMP_TEST_ENGINE")
             .is_ok_and(|name| name == "podman")
             .then_some(Backend::Podman);
-        Some(Self(Spec { image: Some(image), backend, ..Spec::default() }))
+        Some(Self(Spec { image: Some(image), backend, ..bare() }))
     }
 
-    fn command(&self, command: &[&str], limits: Limits, stage: &Stage) -> Outcome {
+    fn command(&self, command: &[&str], limits: Limits, files: &Files) -> Outcome {
         let command = command.iter().map(|&word| word.into()).collect();
-        run(&Spec { command, limits, ..self.0.clone() }, stage.path())
+        run(&Spec { command, limits, ..self.0.clone() }, files)
     }
 
     fn python(&self, script: &str, limits: Limits) -> Outcome {
-        self.command(&["python3", "-u", "-c", script], limits, &Stage::new().unwrap())
+        self.command(&["python3", "-u", "-c", script], limits, &Files::default())
     }
 
     /// The script asserts what it finds.
     #[track_caller]
     fn holds(&self, script: &str) {
-        ends(&self.python(script, Limits::default()), Status::Passed);
+        ends(&self.python(script, SMALL), Status::Passed);
     }
 
     /// The script is run with a word in its command line that no other process has.
     fn python_leaves_nothing(&self, script: &str, limits: Limits) -> Outcome {
-        let stage = Stage::new().unwrap();
-        let mark = format!("mark-of-{}", stage.path().display());
-        let outcome = self.command(&["python3", "-u", "-c", script, &mark], limits, &stage);
+        let unique = tempfile::tempdir().unwrap();
+        let mark = format!("mark-of-{}", unique.path().display());
+        let outcome =
+            self.command(&["python3", "-u", "-c", script, &mark], limits, &Files::default());
         let commands = fs::read_dir("/proc")
             .unwrap()
             .flatten()
@@ -113,18 +133,20 @@ fn skip(what: &str) {
 }
 
 fn seconds(timeout_seconds: u32) -> Limits {
-    Limits { timeout_seconds, ..Limits::default() }
+    Limits { timeout_seconds, ..SMALL }
 }
 
 fn a_test_suite_passes_then_fails(sandbox: &Sandbox) {
     let suite = |source: &str| {
-        let stage = Stage::new().unwrap();
-        stage.write("shop/price.py", source.as_bytes(), false).unwrap();
         let test = "import unittest\nfrom shop.price import total\nclass Total(unittest.TestCase):\n    \
                     def test_sum(self): self.assertEqual(total([1, 2]), 3)\n";
-        stage.write("test_price.py", test.as_bytes(), false).unwrap();
-        stage.write("run", b"#!/bin/sh\nexec python3 -m unittest\n", true).unwrap();
-        sandbox.command(&["./run"], Limits::default(), &stage)
+        let script = File::regular("#!/bin/sh\nexec python3 -m unittest\n");
+        let files = [
+            ("shop/price.py", File::regular(source)),
+            ("test_price.py", File::regular(test)),
+            ("run", File { kind: FileKind::Executable, ..script }),
+        ];
+        sandbox.command(&["./run"], SMALL, &Files::from_iter(files))
     };
     let passing = suite("def total(prices): return sum(prices)");
     ends(&passing, Status::Passed);
@@ -138,39 +160,74 @@ fn a_test_suite_passes_then_fails(sandbox: &Sandbox) {
 
 fn arguments_reach_the_program_untouched(sandbox: &Sandbox) {
     let command = ["printf", "<%s>", "a b", "$HOME", "; true", "", "--help"];
-    let outcome = sandbox.command(&command, Limits::default(), &Stage::new().unwrap());
+    let outcome = sandbox.command(&command, SMALL, &Files::default());
     assert_eq!(outcome.output, "<a b><$HOME><; true><><--help>", "{outcome:#?}");
 }
 
-fn only_the_scratch_space_is_writable(sandbox: &Sandbox) {
-    let stage = Stage::new().unwrap();
-    stage.write("kept", b"as it was", false).unwrap();
-    // So that it is the mount that refuses, and not the file's mode.
-    fs::set_permissions(
-        stage.path().join("kept"),
-        std::os::unix::fs::PermissionsExt::from_mode(0o666),
-    )
-    .unwrap();
+fn only_the_copy_and_the_scratch_space_are_writable(sandbox: &Sandbox) {
+    let files = Files::from_iter([("deep/old", File::regular("as it was"))]);
     let script = "
-for path in ['/src/kept', '/src/new', '/new', '/etc/new', '/dev/new', '/tmp/new']:
+for path in ['/src/deep/old', '/src/deep/new', '/new', '/etc/new', '/dev/new', '/tmp/new']:
     try:
         open(path, 'w').write('changed')
         print(path)
     except OSError:
         pass
 ";
-    let outcome = sandbox.command(&["python3", "-c", script], Limits::default(), &stage);
-    assert_eq!(outcome.output, "/tmp/new\n", "{outcome:#?}");
-    assert_eq!(fs::read(stage.path().join("kept")).unwrap(), b"as it was");
-    assert_eq!(fs::read_dir(stage.path()).unwrap().count(), 1);
+    let outcome = sandbox.command(&["python3", "-c", script], SMALL, &files);
+    assert_eq!(outcome.output, "/src/deep/old\n/src/deep/new\n/tmp/new\n", "{outcome:#?}");
+    assert_eq!(sandbox.command(&["cat", "deep/old"], SMALL, &files).output, "as it was");
 }
 
-fn the_scratch_space_is_bounded(sandbox: &Sandbox) {
-    for folder in ["/tmp", "/dev/shm"] {
+fn what_can_be_written_is_bounded(sandbox: &Sandbox) {
+    for folder in ["/src", "/tmp", "/dev/shm"] {
         let script = format!("open('{folder}/big', 'wb').write(bytes(8 << 20))");
-        let outcome = sandbox.python(&script, Limits { scratch_mib: 4, ..Limits::default() });
+        let outcome = sandbox.python(&script, Limits { scratch_mib: 4, ..SMALL });
         assert!(outcome.output.contains("No space left"), "{outcome:#?}");
+        assert!(outcome.reason.unwrap().contains("limits.scratch-mib"));
     }
+}
+
+fn the_copy_is_whole_whatever_its_size_and_names(sandbox: &Sandbox) {
+    let long = format!("{}/-ré sumé\n.txt", "folder".repeat(30));
+    let files = Files::from_iter([
+        ("big", File::regular(vec![b'x'; 3 << 20])),
+        (long.as_str(), File::regular("found ")),
+        ("link", File { kind: FileKind::Link, ..File::regular(&long) }),
+    ]);
+    let limits = Limits { scratch_mib: 1, ..SMALL };
+    let outcome = sandbox.command(&["sh", "-c", "cat link; wc -c < big"], limits, &files);
+    assert_eq!(outcome.output, "found 3145728\n", "{outcome:#?}");
+
+    let astray = Files::from_iter([("../out", File::regular("")), ("z", File::regular(""))]);
+    let status = sandbox.command(&["true"], SMALL, &astray).status;
+    assert!(matches!(status, Status::Unavailable(Unavailable::Setup { .. })), "{status:?}");
+}
+
+fn a_mount_is_read_only_and_shows_nothing_beside_it(sandbox: &Sandbox) {
+    // As a toolchain in a home folder, which the sandbox's user may not enter.
+    let home = tempfile::tempdir().unwrap();
+    let source = home.path().join("tools");
+    fs::create_dir(&source).unwrap();
+    fs::write(source.join("tool"), "here").unwrap();
+    for (path, mode) in [(home.path(), 0o700), (&source, 0o777), (&source.join("tool"), 0o666)] {
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+    }
+    fs::write(home.path().join("private"), "").unwrap();
+    let mounts = ["/opt/home/tools", "/src/web/modules"]
+        .map(|target| Mount { source: source.clone(), target: target.into() });
+    let mounted = Sandbox(Spec { mounts: mounts.into(), ..sandbox.0.clone() });
+    let script = "cat web/app web/modules/tool; ls /opt/home; ! touch web/modules/new 2>/dev/null";
+    let files = Files::from_iter([("web/app", File::regular("app "))]);
+    let outcome = mounted.command(&["sh", "-c", script], SMALL, &files);
+    ends(&outcome, Status::Passed);
+    assert_eq!(outcome.output, "app heretools\n");
+    assert_eq!(fs::read_dir(&source).unwrap().count(), 1);
+}
+
+fn the_host_name_resolves(sandbox: &Sandbox) {
+    sandbox
+        .holds("import socket\nassert socket.gethostbyname(socket.gethostname()) == '127.0.0.1'");
 }
 
 fn a_loopback_port_is_out_of_reach(sandbox: &Sandbox) {
@@ -224,8 +281,7 @@ except BlockingIOError:
     pass
 print(made)
 ";
-    let outcome =
-        sandbox.python_leaves_nothing(script, Limits { processes: 16, ..Limits::default() });
+    let outcome = sandbox.python_leaves_nothing(script, Limits { processes: 16, ..SMALL });
     if !lacks(&outcome, "processes") {
         assert!((12..16).contains(&outcome.output.trim().parse::<u32>().unwrap()), "{outcome:#?}");
     }
@@ -253,15 +309,14 @@ while time.time() < end:
 const EAT_200_MIB: &str = "import time\nheld = b'x' * (200 << 20)\n";
 
 fn eating_memory_is_stopped(sandbox: &Sandbox) {
-    let outcome =
-        sandbox.python_leaves_nothing(&format!("{EAT_200_MIB}time.sleep(15)"), Limits::default());
+    let outcome = sandbox.python_leaves_nothing(&format!("{EAT_200_MIB}time.sleep(15)"), SMALL);
     if !lacks(&outcome, "memory") {
         ends(&outcome, Status::OutOfMemory);
     }
 }
 
 fn memory_counts_across_processes(sandbox: &Sandbox) {
-    let limits = Limits { memory_mib: 64, ..Limits::default() };
+    let limits = Limits { memory_mib: 64, ..SMALL };
     let (fork, fill) = ("os.fork(); os.fork()", "held = b'x' * (24 << 20)");
     let shared =
         sandbox.python(&format!("import os, time\n{fill}\n{fork}\ntime.sleep(0.3)"), limits);
@@ -274,7 +329,7 @@ fn memory_counts_across_processes(sandbox: &Sandbox) {
 }
 
 fn a_check_may_ask_for_more_memory(sandbox: &Sandbox) {
-    let limits = Limits { memory_mib: 300, ..Limits::default() };
+    let limits = Limits { memory_mib: 300, ..SMALL };
     ends(&sandbox.python(&format!("{EAT_200_MIB}time.sleep(0.2)"), limits), Status::Passed);
 }
 
@@ -293,26 +348,47 @@ time.sleep(30)
 
 fn a_daemon_does_not_outlive_the_command(sandbox: &Sandbox) {
     let script = "import os, time\nif os.fork() == 0:\n    os.setsid()\n    time.sleep(30)\n    print('alive')";
-    let outcome = sandbox.python_leaves_nothing(script, Limits::default());
+    let outcome = sandbox.python_leaves_nothing(script, SMALL);
     ends(&outcome, Status::Passed);
     assert_eq!(outcome.output, "");
 }
 
 fn output_is_bounded(sandbox: &Sandbox) {
     let script = "print('first')\nfor _ in range(160): print('x' * 65535)\nprint('last')";
-    let outcome = sandbox.python(script, Limits { output_kib: 4, ..Limits::default() });
+    let outcome = sandbox.python(script, Limits { output_kib: 4, ..SMALL });
     assert_eq!(outcome.status, Status::Passed);
     assert!(outcome.output.starts_with("first\n") && outcome.output.ends_with("last\n"));
     assert!(outcome.output.len() < 4200);
-    assert_eq!(outcome.omitted_bytes, (10 << 20) + 11 - 4096);
+    assert_eq!(outcome.omitted_bytes, (10 << 20) + 1);
 }
 
 fn a_missing_program_is_not_a_failing_check(sandbox: &Sandbox) {
-    let outcome = sandbox.command(&["no-such-program"], Limits::default(), &Stage::new().unwrap());
-    assert!(
-        matches!(outcome.status, Status::Unavailable(Unavailable::NoCommand(_))),
-        "{outcome:#?}"
+    let files = Files::from_iter([("plain", File::regular("true"))]);
+    let status = |command: &[&str]| sandbox.command(command, SMALL, &files).status;
+    let missing: [&[&str]; 3] =
+        [&["no-such-program"], &["sh", "-c", "no-such-runner -v"], &["python3", "-m", "no_runner"]];
+    for command in missing {
+        let status = status(command);
+        assert!(matches!(status, Status::Unavailable(Unavailable::NoCommand(_))), "{status:?}");
+    }
+    let Status::Unavailable(cause) = status(&["./plain"]) else { panic!("it ran") };
+    assert!(cause.to_string().contains("user 65534, who must be allowed"), "{cause}");
+    assert_eq!(status(&["python3", "-c", "import no_library"]), Status::Failed);
+    assert_eq!(status(&["sh", "-c", "exit 127"]), Status::Failed);
+}
+
+#[test]
+fn bubblewrap_runs_the_systems_java() {
+    let (Some(sandbox), Some(_)) = (Sandbox::bubblewrap(), lmp_tests::tool("/usr/bin/java")) else {
+        return;
+    };
+    // It reads the security settings in /etc, as nearly every program does.
+    let outcome = sandbox.command(
+        &["keytool", "-list", "-cacerts", "-storepass", "changeit"],
+        Limits { memory_mib: 1024, ..SMALL },
+        &Files::default(),
     );
+    ends(&outcome, Status::Passed);
 }
 
 #[test]
@@ -338,16 +414,25 @@ assert refused(bytes, 2 << 30)
 
 #[test]
 fn a_declaration_that_would_lift_a_limit_or_pass_a_flag_is_refused() {
-    let valid = Spec { command: vec!["true".into()], ..Spec::default() };
+    let valid = Spec { command: vec!["true".into()], ..bare() };
+    let mounting = |target: &str| {
+        let mounts = vec![Mount { source: "/usr".into(), target: target.into() }];
+        Spec { mounts, ..valid.clone() }
+    };
+    let files = Files::from_iter([("tests/a.py", File::regular(""))]);
     let specs = [
-        Spec::default(),
-        Spec { limits: Limits { scratch_mib: 0, ..Limits::default() }, ..valid.clone() },
+        mounting("/"),
+        mounting("/src"),
+        mounting("/src/tests"),
+        mounting("/opt/../proc"),
+        bare(),
+        Spec { limits: Limits { scratch_mib: 0, ..SMALL }, ..valid.clone() },
         Spec { image: Some("--help".into()), backend: Some(Backend::Bubblewrap), ..valid.clone() },
         Spec { env: [("A=B".into(), String::new())].into(), ..valid.clone() },
-        Spec { backend: Some(Backend::Docker), ..valid },
+        Spec { backend: Some(Backend::Docker), ..valid.clone() },
     ];
     for spec in specs {
-        let status = run(&spec, Stage::new().unwrap().path()).status;
+        let status = run(&spec, &files).status;
         assert!(
             matches!(status, Status::Unavailable(Unavailable::BadSpec(_))),
             "{spec:?}: {status:?}"

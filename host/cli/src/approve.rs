@@ -29,6 +29,12 @@ pub struct Args {
     /// The revision that the change is judged against [default: the policy's, else HEAD]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Also run the declared commands, for what only their cross-run finds
+    #[arg(long)]
+    run_checks: bool,
+    /// Evidence of such a run, signed by a trusted attester, to take its findings from
+    #[arg(long, value_name = "FILE")]
+    attestation: Vec<PathBuf>,
     /// Why, for reviewers and for the record
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
@@ -49,6 +55,8 @@ pub fn run(args: Args) -> Result<Exit> {
         base: args.base.clone(),
         keep: Keep::Nowhere,
         use_cache: false,
+        run_checks: args.run_checks,
+        attestations: args.attestation.clone(),
         ..Request::new(root)
     };
     let engine = evaluate::start(Settings::default())?;
@@ -147,7 +155,7 @@ fn find<'a>(pending: &'a [Pending], name: &str, scope: &str) -> Result<&'a Pendi
     match named.unzip::<_, _, Vec<_>, Vec<_>>() {
         (items, _) if items.is_empty() => {
             bail!(
-                "no new required finding in {scope} has the fingerprint {name}; `lmp approve` lists them, and --base names another base"
+                "no new required finding in {scope} has the fingerprint {name}; `lmp approve` lists them, --base names another base, and --run-checks adds those of a cross-run"
             )
         }
         (items, _) if items.len() == 1 => Ok(items[0]),

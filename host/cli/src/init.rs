@@ -1,5 +1,7 @@
 //! `lmp init`: vendors Minds, writes the policy, and wires up agent hosts.
 
+mod check_recipe;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,6 +11,7 @@ use lmp_policy::{FOLDER, InstallOptions, Installed, PolicyFile};
 use lmp_trust::{Digest, Role};
 use serde::Serialize;
 
+use self::check_recipe::Recipe;
 use crate::exit::Exit;
 use crate::mind::locate::{Located, refused};
 use crate::project::WorkspaceArg;
@@ -45,6 +48,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         policy.iter().try_for_each(output::text)?;
         output::text(&hosts)?;
+        policy.iter().filter_map(|policy| policy.offered_check).try_for_each(output::text)?;
     }
     Ok(if hosts.has_conflicts() { Exit::FAILED } else { Exit::PASS })
 }
@@ -60,6 +64,9 @@ struct Adoption {
     /// The other files that this run wrote, relative to the project.
     guards: Vec<String>,
     has_approver: bool,
+    /// For a policy that has no check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offered_check: Option<Recipe>,
 }
 
 fn adopt(root: &Path, args: &Args) -> Result<Adoption> {
@@ -101,7 +108,8 @@ fn adopt(root: &Path, args: &Args) -> Result<Adoption> {
     guards.extend(policy::unignore(root, &file)?.then(|| ".gitignore".to_owned()));
     let (path, digest) = (file.path().display().to_string(), file.policy().digest());
     let has_approver = file.policy().trust().with_role(Role::Approver).next().is_some();
-    Ok(Adoption { path, digest, created, added, guards, has_approver })
+    let offered_check = Recipe::for_project(root).filter(|_| file.policy().checks().is_empty());
+    Ok(Adoption { path, digest, created, added, guards, has_approver, offered_check })
 }
 
 /// A path is tried from the current folder, then from the workspace.

@@ -144,14 +144,19 @@ impl Guide {
                 trail: trail(mind, rule),
             });
         }
-        let own = builtin::ALL.into_iter().find(|own| own.id == id);
+        let of_checks = builtin::OF_CHECKS.into_iter().find(|own| own.id == id);
+        let own = builtin::OF_FILES.into_iter().find(|own| own.id == id).or(of_checks);
+        let scope = match of_checks {
+            Some(_) => "every check with `cross-run = true`",
+            None => "every file of a supported language",
+        };
         let own = own.ok_or_else(|| self.unknown(id))?;
         Ok(Explanation {
             rule_id: id.to_owned(),
             mind: None,
             severity: policy.host_severity(id, Some(own.severity), None),
-            locked: false,
-            scope: "every file of a supported language".to_owned(),
+            locked: of_checks.is_some(),
+            scope: scope.to_owned(),
             options: Options::new(),
             summary: own.summary.to_owned(),
             remediation: own.remediation.map(str::to_owned),

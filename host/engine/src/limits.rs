@@ -25,7 +25,7 @@ pub const CACHE_SHARD_BYTES: u64 = 1 << 20;
 /// Each worker reserves address space for its rule instances.
 pub const WORKERS: usize = 64;
 
-/// A file that commands are to see passes through memory, to be hashed as it is copied.
+/// A file that commands are to see is held in memory, from its hashing to their end.
 pub const STAGED_FILE_BYTES: u64 = 256 << 20;
 
 /// A file is held whole while it is hashed. A larger one is known by Git's name for it.
@@ -57,3 +57,9 @@ pub const START_BYTES: usize = 32 << 20;
 
 /// Names in one line of a note.
 pub const NAMES_IN_NOTE: usize = 5;
+
+/// A broken import fails every test of a suite, and their names are no help then.
+pub const RECORDED_TESTS: usize = 200;
+
+/// As many names as can be read in a finding's message.
+pub const SHOWN_TESTS: usize = 10;

@@ -65,6 +65,8 @@ impl Evidence {
             let CheckRecord {
                 command,
                 output,
+                cross_run,
+                mounts: _,
                 name: _,
                 digest: _,
                 image: _,
@@ -78,6 +80,13 @@ impl Evidence {
                 attested_by: _,
             } = check;
             command.iter_mut().chain([output]).for_each(&mut *edit);
+            if let Some(run) = cross_run {
+                let new_tests = run.passing_on_base.iter_mut().map(|test| &mut test.name);
+                new_tests
+                    .chain(&mut run.failed_tests)
+                    .chain([&mut run.output])
+                    .for_each(&mut *edit);
+            }
         }
         (self.notes.iter_mut())
             .chain(self.approvals.iter_mut().map(|approval| &mut approval.reason))

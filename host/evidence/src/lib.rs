@@ -1,6 +1,7 @@
 //! The record of an LMP run: its format, its digest, and the signed copy that is kept.
 
 mod artifact;
+mod checks;
 mod comparison;
 mod digest;
 mod outline;
@@ -9,6 +10,7 @@ mod store;
 mod verdict;
 
 pub use artifact::{Artifact, ArtifactError, Signer};
+pub use checks::*;
 pub use comparison::Comparison;
 pub use digest::digest_of;
 pub use lmp_mind::{Severity, SignatureStatus};

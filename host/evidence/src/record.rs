@@ -7,6 +7,8 @@ use lmp_policy::Mode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checks::CheckRecord;
+
 /// The record of one run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -443,40 +445,6 @@ pub struct ApprovalRecord {
     pub rule_id: Option<String>,
     pub path: Option<String>,
     pub fingerprint: Option<String>,
-}
-
-/// A declared command that ran, or had to and could not.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct CheckRecord {
-    pub name: String,
-    /// Of its whole declaration, so that an attestation counts for this very check.
-    pub digest: String,
-    pub command: Vec<String>,
-    pub image: Option<String>,
-    /// What the image's name stood for.
-    pub image_id: Option<String>,
-    pub required: bool,
-    /// The rules that it backs.
-    pub backs: Vec<String>,
-    pub status: CheckStatus,
-    pub backend: Option<String>,
-    pub exit_code: Option<i32>,
-    /// The end of what it printed, or why it could not run.
-    pub output: String,
-    /// The limits that the back end could not enforce.
-    pub unenforced: Vec<String>,
-    /// The attester whose earlier evidence vouches for it, if it did not run this time.
-    pub attested_by: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CheckStatus {
-    Passed,
-    Failed,
-    TimedOut,
-    Unavailable,
 }
 
 /// Such a rule's findings are for a reviewer to judge. Their `expected` is what was there before the

@@ -1,6 +1,6 @@
 //! Commands that a Mind or a policy declares for gate 2.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
 use schemars::JsonSchema;
@@ -25,7 +25,17 @@ pub struct Check {
     pub backs: Vec<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
+    /// Folders that the command may read: absolute, below `~/`, or relative to the workspace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mounts: Vec<String>,
+    /// It also runs on the change's code with the base's tests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cross_run: bool,
+    /// As digests cover them. To run the check, take [`Check::limits_in_force`].
     pub limits: CheckLimits,
+    /// For a policy's check: its limits, with today's defaults where it states none.
+    #[serde(skip)]
+    with_defaults: Option<CheckLimits>,
 }
 
 /// What confines a check.
@@ -51,20 +61,40 @@ pub struct CheckLimits {
     pub output_kib: u32,
 }
 
-impl Default for CheckLimits {
-    fn default() -> Self {
-        Self {
-            memory_mib: 128,
-            timeout_seconds: 60,
-            cpus: 1,
-            processes: 64,
-            scratch_mib: 64,
-            output_kib: 64,
-        }
-    }
+impl CheckLimits {
+    /// Room for an ordinary build and its suite. Linkers and browsers take gigabytes, and runtimes
+    /// start threads for every core that they see.
+    const DEFAULT: Self = Self {
+        memory_mib: 4096,
+        timeout_seconds: 600,
+        cpus: 2,
+        processes: 1024,
+        scratch_mib: 2048,
+        output_kib: 64,
+    };
+
+    /// What stands in a digest for a limit that a policy does not state. It never changes, so that
+    /// the defaults can, while approvals and attestations go on naming the same check.
+    const UNSTATED: Self = Self {
+        memory_mib: 128,
+        timeout_seconds: 60,
+        cpus: 1,
+        processes: 64,
+        scratch_mib: 64,
+        output_kib: 64,
+    };
 }
 
 impl Check {
+    pub fn limits_in_force(&self) -> CheckLimits {
+        self.with_defaults.unwrap_or(self.limits)
+    }
+
+    /// As a Mind stores it, with every limit spelled out.
+    pub fn for_a_mind(self) -> Self {
+        Self { limits: self.limits_in_force(), with_defaults: None, ..self }
+    }
+
     /// Refuses what a back end could mistake for its own flags, or could not pass on.
     pub(crate) fn validate(&self) -> Result<(), String> {
         check_name(&self.name)?;
@@ -93,6 +123,8 @@ impl Check {
         } else if self.image.is_none() && matches!(self.backend, Backend::Docker | Backend::Podman)
         {
             "needs an `image` for that back end"
+        } else if !self.mounts.iter().all(|mount| is_mount(mount)) {
+            "has one of its `mounts` that is not a folder such as \"node_modules\", \"~/.cargo\" or \"/opt/go\"; `..`, `.git` and the whole workspace or home cannot be mounted"
         } else if [memory_mib, timeout_seconds, cpus, processes, scratch_mib, output_kib]
             .contains(&0)
         {
@@ -104,9 +136,15 @@ impl Check {
     }
 }
 
+fn is_mount(mount: &str) -> bool {
+    let path = mount.strip_prefix("~/").or(mount.strip_prefix('/')).unwrap_or(mount);
+    let is_name = |part: &str| !matches!(part, "" | "." | ".." | "~" | ".git");
+    path.split('/').all(is_name) && !mount.contains(['\0', '\\'])
+}
+
 /// A `[checks.NAME]` table.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct CheckTable {
     command: Vec<String>,
     image: Option<String>,
@@ -118,13 +156,17 @@ pub struct CheckTable {
     #[serde(default)]
     env: BTreeMap<String, String>,
     #[serde(default)]
+    mounts: Vec<String>,
+    #[serde(default)]
+    cross_run: bool,
+    #[serde(default)]
     limits: LimitsTable,
 }
 
 impl CheckTable {
     pub fn read(self, name: &Spanned<String>, text: &TomlText) -> Result<Check, TextError> {
-        let (given, default) = (self.limits, CheckLimits::default());
-        let or = |given: Option<NonZeroU32>, default| given.map_or(default, NonZeroU32::get);
+        let tidy = |mount: &String| mount.trim_start_matches("./").trim_end_matches('/').to_owned();
+        let mounts: BTreeSet<_> = self.mounts.iter().map(tidy).collect();
         let mut backs: Vec<_> = self.backs.into_iter().map(Spanned::into_inner).collect();
         backs.sort();
         backs.dedup();
@@ -136,14 +178,10 @@ impl CheckTable {
             required: self.required.unwrap_or(true),
             backs,
             env: self.env,
-            limits: CheckLimits {
-                memory_mib: or(given.memory_mib, default.memory_mib),
-                timeout_seconds: or(given.timeout_seconds, default.timeout_seconds),
-                cpus: or(given.cpus, default.cpus),
-                processes: or(given.processes, default.processes),
-                scratch_mib: or(given.scratch_mib, default.scratch_mib),
-                output_kib: or(given.output_kib, default.output_kib),
-            },
+            mounts: mounts.into_iter().collect(),
+            cross_run: self.cross_run,
+            limits: self.limits.or(CheckLimits::UNSTATED),
+            with_defaults: Some(self.limits.or(CheckLimits::DEFAULT)),
         };
         check.validate().map_err(|message| text.error(name, message))?;
         Ok(check)
@@ -159,4 +197,18 @@ struct LimitsTable {
     processes: Option<NonZeroU32>,
     scratch_mib: Option<NonZeroU32>,
     output_kib: Option<NonZeroU32>,
+}
+
+impl LimitsTable {
+    fn or(&self, default: CheckLimits) -> CheckLimits {
+        let or = |given: Option<NonZeroU32>, default| given.map_or(default, NonZeroU32::get);
+        CheckLimits {
+            memory_mib: or(self.memory_mib, default.memory_mib),
+            timeout_seconds: or(self.timeout_seconds, default.timeout_seconds),
+            cpus: or(self.cpus, default.cpus),
+            processes: or(self.processes, default.processes),
+            scratch_mib: or(self.scratch_mib, default.scratch_mib),
+            output_kib: or(self.output_kib, default.output_kib),
+        }
+    }
 }

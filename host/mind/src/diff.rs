@@ -206,6 +206,7 @@ fn check_fields(check: &Check) -> Fields {
         ("required", check.required.to_string()),
         ("backs", check.backs.join(", ")),
         ("env", if check.env.is_empty() { String::new() } else { json!(check.env).to_string() }),
+        ("cross-run", check.cross_run.to_string()),
         ("limits", json!(check.limits).to_string()),
     ]
 }

@@ -255,6 +255,12 @@ impl Manifest {
         }
         for check in &self.checks {
             check.validate()?;
+            if !check.mounts.is_empty() {
+                let name = &check.name;
+                return Err(format!(
+                    "its check `{name}` has `mounts`, which only a policy can grant; declare the check there"
+                ));
+            }
             if !checks.insert(&check.name) {
                 return Err(format!("it has the check `{}` twice", check.name));
             }

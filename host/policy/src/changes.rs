@@ -78,7 +78,9 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
             .map(|(at, entry)| (format!("path override {}", at + 1), effect(entry))),
     );
     all.extend(checks.iter().map(|check| {
-        (format!("the check `{}`", check.name), serde_json::json!(check).to_string())
+        let mut declared = serde_json::json!(check);
+        declared["limits"] = serde_json::json!(check.limits_in_force());
+        (format!("the check `{}`", check.name), declared.to_string())
     }));
     all.extend(
         allow_checks

@@ -4,7 +4,7 @@
 
 use std::io::{self, Write};
 
-use lmp_evidence::{CheckStatus, Evidence, Finding, ProblemKind};
+use lmp_evidence::{Evidence, Finding, ProblemKind};
 
 use crate::plain::{plain, plain_line};
 use crate::{advice, wording};
@@ -45,7 +45,7 @@ pub fn agent_context(evidence: &Evidence) -> Vec<String> {
     for edit in wording::policy_edits(evidence) {
         push("policy edit", edit);
     }
-    for check in evidence.checks.iter().filter(|check| check.status != CheckStatus::Passed) {
+    for check in evidence.checks.iter().filter(|check| wording::check_failure(check).is_some()) {
         push("check", &wording::check(check));
         for line in wording::check_output(check) {
             push("output", line);

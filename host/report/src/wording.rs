@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use lmp_evidence::{
-    ApprovalRecord, Assurance, CheckRecord, CheckStatus, Evidence, FileStatus, Finding,
-    FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus,
+    ApprovalRecord, Assurance, CheckRecord, CheckStatus, CrossRunStatus, Evidence, FileStatus,
+    Finding, FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus,
 };
 
 use crate::limits;
@@ -172,13 +172,27 @@ pub fn check(check: &CheckRecord) -> String {
     text.extend(check.backend.iter().map(|backend| format!(" under {backend}")));
     text.extend(check.attested_by.iter().map(|attester| format!(", attested by {attester}")));
     text.push_str(if check.required { "" } else { " (not required)" });
+    text.extend(check.cross_run.iter().map(|run| match run.status {
+        CrossRunStatus::NotNeeded => "",
+        CrossRunStatus::Passed => ", and with the base's tests",
+        CrossRunStatus::Followed => ", and with the base's tests once they follow the code",
+        CrossRunStatus::Repaired => ", and with the base's tests once they are repaired",
+        CrossRunStatus::Failed => ", but not with the base's tests",
+    }));
     format!("{text}: {}", check.command.join(" "))
+}
+
+/// What the run that failed printed: the check's own, else its cross-run.
+pub fn check_failure(check: &CheckRecord) -> Option<&str> {
+    let cross_run = check.cross_run.as_ref().filter(|run| run.status == CrossRunStatus::Failed);
+    let own = (check.status != CheckStatus::Passed).then_some(check.output.as_str());
+    own.or(cross_run.map(|run| run.output.as_str()))
 }
 
 /// The last lines that a check printed, if it did not pass.
 pub fn check_output(check: &CheckRecord) -> Vec<&str> {
-    let wanted = if check.status == CheckStatus::Passed { 0 } else { limits::CHECK_OUTPUT_LINES };
-    let mut lines = Vec::from_iter(check.output.trim_end().lines().rev().take(wanted));
+    let output = check_failure(check).unwrap_or_default().trim_end();
+    let mut lines = Vec::from_iter(output.lines().rev().take(limits::CHECK_OUTPUT_LINES));
     lines.reverse();
     lines
 }

@@ -75,7 +75,8 @@ impl Builder<'_> {
             for id in &check.backs {
                 folder.link(id, "rule", draft.rules.keys())?;
             }
-            draft.checks.insert(name.get_ref().clone(), check.read(&name, &folder.toml)?);
+            let check = check.read(&name, &folder.toml)?.for_a_mind();
+            draft.checks.insert(name.into_inner(), check);
         }
         let package = Package::open(draft.into_files())
             .map_err(|refusal| TextError::in_file(&folder.toml.file, refusal.problem()))?;

@@ -4,72 +4,49 @@
 //! before it starts the command, its first process is given limits that the rest inherit, and its
 //! memory is watched from outside.
 
+mod arguments;
 mod seccomp;
+mod setup;
 mod watch;
 
 use std::io::{self, BufRead, BufReader, PipeReader, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{env, fs, thread};
 
-use rustix::process::{Pid, Resource, geteuid, getrlimit, getuid};
+use rustix::process::{Pid, Resource, getrlimit};
 use serde_json::Value;
 
+use crate::files::Files;
 use crate::limits::{Limits, OPEN_FILES, POLL, RESERVATION_HEADROOM};
+use crate::outcome::{Ending, Finished, Unavailable};
 use crate::process::{Capture, Running, ask};
-use crate::{Backend, NOBODY, Outcome, SCRATCH, Spec, Status, Unavailable, WORKSPACE};
+use crate::spec::{Backend, NOBODY, Spec};
+use setup::{Setup, is_root};
 use watch::Sandbox;
 
 /// bubblewrap takes numbered descriptors, and safe Rust can pass only the standard three. They
-/// become its status (3), its go-ahead (4) and the output; the filter (5) is the file in `$0`.
-const LAUNCHER: &str = r#"exec "$@" 3>&1 4<&0 5<"$0" 1>&2 </dev/null"#;
+/// become its status (3), its go-ahead (4), which the files follow, and the output; the filter (5)
+/// is the file in `$0`.
+const LAUNCHER: &str = r#"exec "$@" 3>&1 4<&0 5<"$0" 1>&2"#;
 
-/// What programs need to start. The rest of `/etc` may hold credentials.
-const SYSTEM: [&str; 9] = [
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-];
+/// Mounts each pair of arguments up to `--`, then runs the rest.
+const RELAY: &str =
+    r#"while [ "$1" != -- ]; do mount --rbind "$1" "$2" || exit; shift 2; done; shift; exec "$@""#;
 
-/// So that the command's own servers can be reached by name, and its user has one.
-const ETC: [(&str, &str); 3] = [
-    ("hosts", "127.0.0.1 localhost check\n::1 localhost\n"),
-    ("passwd", "nobody:x:65534:65534::/tmp:/bin/sh\n"),
-    ("group", "nogroup:x:65534:\n"),
-];
-
-pub(crate) fn run(spec: &Spec, folder: &Path) -> Result<Outcome, Unavailable> {
+pub(crate) fn run(spec: &Spec, files: &Files) -> Result<Finished, Unavailable> {
     let programs = Programs::find()?;
-    let mut launch = launch(&programs, spec, folder).map_err(setup)?;
-    let ending = launch.supervise(&programs, &spec.limits);
+    let folder = Setup::new(&spec.mounts).map_err(setup)?;
+    let mut launch = launch(&programs, spec, files, &folder).map_err(setup)?;
+    let ending = launch.supervise(&programs, &spec.limits, files, folder);
     let Launch { bwrap, output, .. } = launch;
     drop(bwrap);
     let output = output.finish();
-
-    let (status, exit_code) = match ending.map_err(setup)? {
-        Ending::Exited(0) => (Status::Passed, Some(0)),
-        Ending::Exited(code) => (Status::Failed, Some(code)),
-        Ending::Stopped(status) => (status, None),
-        Ending::NeverStarted => return Err(explain(output.text.trim())),
-    };
-    Ok(Outcome {
-        status,
-        exit_code,
-        output: output.text,
-        omitted_bytes: output.omitted_bytes,
-        backend: Some(Backend::Bubblewrap),
-        image_id: None,
-        unenforced: unenforced(),
-        duration: Duration::ZERO,
-    })
+    let Some(ending) = ending.map_err(setup)? else { return Err(explain(output.text.trim())) };
+    let backend = Backend::Bubblewrap;
+    Ok(Finished { ending, output, backend, image_id: None, unenforced: unenforced() })
 }
 
 fn unenforced() -> Vec<String> {
@@ -105,95 +82,80 @@ struct Launch {
     bwrap: Running,
     status: BufReader<PipeReader>,
     output: Capture,
-    _files: crate::Stage,
 }
 
-enum Ending {
-    Exited(i32),
-    Stopped(Status),
-    NeverStarted,
-}
-
-fn launch(programs: &Programs, spec: &Spec, folder: &Path) -> io::Result<Launch> {
-    let files = crate::Stage::new().map_err(io::Error::other)?;
-    files.write("filter", &seccomp::filter()?, false).map_err(io::Error::other)?;
-    for (name, text) in ETC {
-        files.write(name, text.as_bytes(), false).map_err(io::Error::other)?;
-    }
-
+fn launch(programs: &Programs, spec: &Spec, files: &Files, setup: &Setup) -> io::Result<Launch> {
     let cpus = watch::choose_cpus(spec.limits.cpus)
         .ok_or_else(|| io::Error::other("/proc names no CPU to use"))?;
-    let mut command = unprivileged(Path::new("/bin/sh"));
-    command.args(["-c", LAUNCHER]).arg(files.path().join("filter"));
+    let mut command = shell(setup);
+    command.args(["-c", LAUNCHER]).arg(setup.filter());
     command.arg(&programs.taskset).args(["-c", &cpus]).arg(&programs.bwrap);
-    isolate(&mut command, spec, folder, files.path());
+    arguments::isolate(&mut command, spec, files, setup);
 
     // bubblewrap would hand on whatever files and sockets lmp inherited from its own parent.
     close_fds::set_fds_cloexec_threadsafe(3, &[]);
     let (status, stdout) = io::pipe()?;
     let (output, stderr) = io::pipe()?;
     let bwrap = Running(command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr).spawn()?);
-    let output = Capture::start(output, spec.limits.output_bytes())?;
-    Ok(Launch { bwrap, status: BufReader::new(status), output, _files: files })
+    let output = Capture::start(output, spec.limits.transcript_bytes())?;
+    Ok(Launch { bwrap, status: BufReader::new(status), output })
 }
 
-fn isolate(bwrap: &mut Command, spec: &Spec, folder: &Path, files: &Path) {
-    let (nobody, scratch) = (NOBODY.to_string(), spec.limits.scratch_bytes().to_string());
-    bwrap.args(["--json-status-fd", "3", "--block-fd", "4", "--seccomp", "5"]);
-    bwrap.args(["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]);
-    bwrap.args(["--uid", &nobody, "--gid", &nobody, "--hostname", "check"]);
-    bwrap.args(["--new-session", "--die-with-parent"]);
-    for path in SYSTEM {
-        bwrap.args(["--ro-bind-try", path, path]);
+/// An unprivileged shell that can reach every mount. Relays are mounted in a namespace of its own.
+fn shell(setup: &Setup) -> Command {
+    if setup.relays().is_empty() {
+        return unprivileged(Path::new("/bin/sh"));
     }
-    for (name, _) in ETC {
-        bwrap.arg("--ro-bind").arg(files.join(name)).arg(format!("/etc/{name}"));
+    let mut command = Command::new("unshare");
+    command.env_clear().env("PATH", "/usr/bin:/bin").current_dir("/");
+    command.args(["--mount", "/bin/sh", "-c", RELAY, "sh"]);
+    for (hidden, relay) in setup.relays() {
+        command.arg(hidden).arg(relay);
     }
-    bwrap.arg("--ro-bind").arg(folder).args([WORKSPACE, "--chdir", WORKSPACE]);
-    bwrap.args(["--proc", "/proc", "--dev", "/dev"]);
-    for path in [SCRATCH, "/dev/shm"] {
-        bwrap.args(["--size", &scratch, "--tmpfs", path]);
-    }
-    // Both are tmpfs mounts with no size.
-    bwrap.args(["--remount-ro", "/dev", "--remount-ro", "/"]);
-    bwrap.args(["--clearenv", "--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin"]);
-    for (name, value) in spec.environment() {
-        bwrap.args(["--setenv", name, value]);
-    }
-    bwrap.arg("--").args(&spec.command);
+    command.args(["--", "setpriv", "--clear-groups"]);
+    command.args([format!("--reuid={NOBODY}"), format!("--regid={NOBODY}")]).arg("/bin/sh");
+    command
 }
 
 impl Launch {
-    /// Whichever way this returns, dropping `sandbox` has ended every process in it.
-    fn supervise(&mut self, programs: &Programs, limits: &Limits) -> io::Result<Ending> {
+    /// `None` if the sandbox never started. Whichever way this returns, dropping `sandbox` has
+    /// ended every process in it.
+    fn supervise(
+        &mut self,
+        programs: &Programs,
+        limits: &Limits,
+        files: &Files,
+        setup: Setup,
+    ) -> io::Result<Option<Ending>> {
         let Some(first) = self.reported("child-pid")?.and_then(Pid::from_raw) else {
-            return Ok(Ending::NeverStarted);
+            return Ok(None);
         };
-        let Some(mut sandbox) = Sandbox::attach(first)? else {
-            return Ok(Ending::NeverStarted);
-        };
+        let Some(mut sandbox) = Sandbox::attach(first)? else { return Ok(None) };
+        // All is mounted by now, so that a kill of lmp from here on leaves nothing on disk.
+        drop(setup);
         if let Err(error) = restrict(&programs.prlimit, first, limits) {
             // A sandbox that has already failed can say why better than this error does.
-            return if sandbox.is_gone() { Ok(Ending::NeverStarted) } else { Err(error) };
+            return if sandbox.is_gone() { Ok(None) } else { Err(error) };
         }
-        if let Some(mut go_ahead) = self.bwrap.0.stdin.take() {
-            // If nothing reads it, the status says so below.
-            let _ = go_ahead.write_all(b"\n");
+        if let Some(mut input) = self.bwrap.0.stdin.take() {
+            // The go-ahead. If nothing reads it, the status says so below.
+            let _ = input.write_all(b"\n");
+            files.send(input)?;
         }
 
         let started = Instant::now();
         while self.bwrap.0.try_wait()?.is_none() {
             if sandbox.exceeds(limits.memory_bytes()) {
-                return Ok(Ending::Stopped(Status::OutOfMemory));
+                return Ok(Some(Ending::OutOfMemory));
             }
             if started.elapsed() >= limits.timeout() {
-                return Ok(Ending::Stopped(Status::TimedOut));
+                return Ok(Some(Ending::TimedOut));
             }
             thread::sleep(POLL);
         }
         drop(sandbox);
         // bubblewrap's own failures exit with 1, as a command's do, but report no exit code here.
-        Ok(self.reported("exit-code")?.map_or(Ending::NeverStarted, Ending::Exited))
+        Ok(self.reported("exit-code")?.map(Ending::Exited))
     }
 
     /// The next number that bubblewrap reports under `key`, or `None` if it ends without one.
@@ -235,22 +197,22 @@ fn restrict(prlimit: &Path, first: Pid, limits: &Limits) -> io::Result<()> {
 fn unprivileged(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.env_clear().current_dir("/");
-    if geteuid().is_root() || getuid().is_root() {
+    if is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }
     command
 }
 
 fn explain(complaint: &str) -> Unavailable {
-    if complaint.starts_with("bwrap: execvp") {
-        return Unavailable::NoCommand(complaint.into());
-    }
     let cure = if complaint.contains("Unknown option") {
         "bubblewrap 0.8 or later is needed"
+    } else if complaint.starts_with("unshare:") || complaint.starts_with("mount:") {
+        "root may not mount here, so put the check's `mounts` where the user `nobody` can reach them"
     } else if complaint.contains("source path") || complaint.contains("filter") {
         "the user `nobody` runs checks for root, and must be able to reach TMPDIR"
     } else {
-        "unprivileged user namespaces must be allowed on this machine"
+        "unprivileged user namespaces must be allowed on this machine; on Ubuntu 24.04 and later, \
+         run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
     };
     setup(io::Error::other(format!("{complaint}; {cure}")))
 }

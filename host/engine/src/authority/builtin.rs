@@ -32,4 +32,31 @@ pub const UNREAD: Reporter<'static> = Reporter {
     remediation: None,
 };
 
-pub const ALL: [Reporter<'static>; 3] = [SYNTAX, SUPPRESSION, UNREAD];
+pub const CROSS_RUN: Reporter<'static> = Reporter {
+    id: "lmp.cross-run",
+    severity: Severity::Required,
+    summary: "The base's tests pass on the change's code.",
+    remediation: Some(
+        "Restore the tests and correct the code. If what they expect is meant to change, say so plainly, and ask a person to approve it with `lmp approve --run-checks`.",
+    ),
+};
+
+pub const REPAIRED: Reporter<'static> = Reporter {
+    id: "review.test-repaired",
+    severity: Severity::Advisory,
+    summary: "A repair of a failing test corrects the test's own fault, and hides none of the code's.",
+    remediation: Some("Say why the test was at fault, and not the code."),
+};
+
+pub const PASSES_ON_BASE: Reporter<'static> = Reporter {
+    id: "review.test-passes-on-base",
+    severity: Severity::Advisory,
+    summary: "A test that comes with a change fails without it.",
+    remediation: Some(
+        "If it is to show that the change works, make it fail on the old code. A test that guards old behaviour is fine as it is.",
+    ),
+};
+
+/// Those that a policy can set, and those that follow from a check's `cross-run`.
+pub const OF_FILES: [Reporter<'static>; 3] = [SYNTAX, SUPPRESSION, UNREAD];
+pub const OF_CHECKS: [Reporter<'static>; 3] = [CROSS_RUN, REPAIRED, PASSES_ON_BASE];

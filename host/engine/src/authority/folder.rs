@@ -63,6 +63,11 @@ impl Folder {
         )
     }
 
+    /// A digest does not tell a limit that is left to its default from some that are stated.
+    pub fn checks(&self) -> &[lmp_mind::Check] {
+        self.policy().ok().flatten().map_or(&[], Policy::checks)
+    }
+
     pub fn has_same(&self, other: &Self, folder: &str) -> bool {
         let within = |(path, _): &(&str, &[u8])| is_below(path, folder);
         self.files.iter().filter(within).eq(other.files.iter().filter(within))

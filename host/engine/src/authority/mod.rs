@@ -143,7 +143,8 @@ impl Authority {
         };
 
         let own = head.digest();
-        let edited = earlier.iter().all(|folder| folder.digest() != own);
+        let edited =
+            earlier.iter().all(|folder| folder.digest() != own || folder.checks() != head.checks());
         let removed = approvals::removed(head, starts);
         if !edited && removed.is_empty() {
             return Ok(tip);

@@ -53,7 +53,7 @@ impl Conclusion<'_> {
         let languages = languages.filter_map(|file| Language::from_name(&file.language));
         evidence.notes.extend(upgrade::advice(&self.authority.minds, languages));
 
-        commands::run(evidence, &self.authority, &self.sides.head, self.request, self.pins.checks)?;
+        commands::run(evidence, &self.authority, self.sides, self.request, self.pins.checks)?;
 
         compare::sort(&mut evidence.findings);
         let approvals = &mut self.authority.approvals;
@@ -62,6 +62,7 @@ impl Conclusion<'_> {
             evidence.approvals.clone_from(&approvals.used);
             compare::sort(&mut evidence.findings);
         }
+        commands::withhold_proof(evidence);
         Ok(())
     }
 
@@ -100,6 +101,12 @@ impl Conclusion<'_> {
         }
         for check in &evidence.checks {
             search("output.txt", format!("{}\n{}", check.command.join(" "), check.output).into());
+            if let Some(run) = &check.cross_run {
+                search(
+                    "output.txt",
+                    format!("{}\n{}", run.failed_tests.join("\n"), run.output).into(),
+                );
+            }
         }
         if evidence.policy_change.is_some() || !evidence.checks.is_empty() {
             for side in self.sides.tip.iter().chain([&self.sides.head]) {

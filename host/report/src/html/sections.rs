@@ -177,7 +177,7 @@ fn checks(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
             Text(&summary)
         )?;
         writeln!(out, "<pre tabindex=\"0\">")?;
-        for line in check.output.lines() {
+        for line in wording::check_failure(check).unwrap_or(&check.output).lines() {
             writeln!(out, "{}", Text(line))?;
         }
         writeln!(out, "</pre>")?;
