@@ -37,6 +37,7 @@ impl ChangeRule for Undeclared {
         vec![
             classes([Class::Import]).languages(Language::SOURCE.into_iter().chain([Language::Go])),
             calls(["require"]).languages(Language::ECMASCRIPT),
+            calls(["import_module", "__import__"]).languages([Language::Python]),
             kinds([Kind::Path, Kind::MacroDefinition]).languages([Language::Rust]),
             kinds([Kind::TSModuleDeclaration]).languages([Language::TypeScript]),
             files().paths(manifests.chain(&RESOLVER_SETTINGS).chain(&[FRAGMENTS])),

@@ -14,6 +14,7 @@ use std::ops::Range;
 use crate::bytes::{
     is_base64, is_listed, is_quote, is_word, line_before, run, says, skip_blanks, starts_with,
 };
+use crate::values::MIN_PASSWORD;
 
 /// From a name to its value: a type, a wrapper, or the look-up that it is the fallback of.
 const MAX_REACH: usize = 120;
@@ -25,6 +26,9 @@ const NEUTRAL: &str = "str string static final optional bytes byte char const b 
     some buffer secretstr secretstring secret field value default defaultvalue or else unwrap_or \
     unwrap_or_else orelse getordefault _ to_string";
 
+/// What comes before a password in a connection string.
+const CONNECTION_SETTINGS: &str =
+    "server= source= host= id= user= name= database= endpoint= dsn= port= catalog=";
 const READERS: &str = "get fetch read load find delete remove has";
 
 /// How a file writes values.
@@ -110,11 +114,15 @@ fn after_operator(text: &[u8], name: Range<usize>, syntax: Syntax) -> Option<Val
                         return None;
                     }
                     is_linked = false;
-                } else if starts_with(word, "unwrap_or") || starts_with(word, "orelse") {
+                } else if starts_with(word, "unwrap_or")
+                    || starts_with(word, "orelse")
+                    || text[at - 1..].starts_with(b".default(")
+                {
                     (is_linked, is_assigned) = (true, true);
                 }
             }
             [b'&', b'\'', ..] => next = at + 2,
+            [b'#', b'"', ..] if text[at - 1] == b'r' => {}
             [
                 b' ' | b'\t' | b'\\' | b'(' | b')' | b']' | b'.' | b'&' | b'|' | b'!' | b'?' | b'@'
                 | b'$',
@@ -146,8 +154,10 @@ fn quoted(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// The value without quotes after the operator that ends at `at`.
 fn bare(text: &[u8], name: usize, at: usize, syntax: Syntax) -> Option<Value> {
-    let before = line_before(text, name);
-    let is_expansion = before.ends_with(b"${");
+    // Minified text has a name every few bytes, and too long a line to look back over for each.
+    let follows_break = matches!(text[..name], [] | [.., b' ' | b'\t' | b'\n' | b';' | b'#']);
+    let before = follows_break.then(|| line_before(text, name));
+    let is_expansion = text[..name].ends_with(b"${");
     let mut start =
         skip_blanks(text, at + usize::from(is_expansion && text.get(at) == Some(&b'-')));
     // YAML's `|` and `>-` put it on the next line.
@@ -163,16 +173,12 @@ fn bare(text: &[u8], name: usize, at: usize, syntax: Syntax) -> Option<Value> {
         start + run(text, start, |byte| byte.is_ascii_graphic() && !ends.contains(byte))
     };
     let in_string = start == at
-        && before.trim_ascii_end().ends_with(b";")
-        && text[name..at - 1].iter().all(u8::is_ascii_alphabetic)
-        && says(
-            before,
-            "server= source= host= id= user= name= database= endpoint= dsn= port= catalog=",
-        );
-    let opens_line = syntax == Syntax::Settings
         && before
-            .split(u8::is_ascii_whitespace)
-            .all(|word| word.is_empty() || is_listed("- # export env arg set", word));
+            .is_some_and(|it| it.trim_ascii_end().ends_with(b";") && says(it, CONNECTION_SETTINGS))
+        && text[name..at - 1].iter().all(u8::is_ascii_alphabetic);
+    let is_preamble = |word: &[u8]| word.is_empty() || is_listed("- # export env arg set", word);
+    let opens_line = syntax == Syntax::Settings
+        && before.is_some_and(|it| it.split(u8::is_ascii_whitespace).all(is_preamble));
     let (end, is_assigned) = if is_expansion {
         (until(b"}"), true)
     } else if in_string {
@@ -225,15 +231,17 @@ fn after_space(text: &[u8], name: Range<usize>) -> Option<Value> {
     } else if is_quote(text.get(start)?) {
         return Some(Value { bytes: quoted(text, start)?, is_assigned: false });
     }
+    let ends = |byte: &u8| !byte.is_ascii_graphic() || is_quote(byte) || b"()[],;<".contains(byte);
+    let end = start + run(text, start, |byte| !ends(byte));
+    if end - start < MIN_PASSWORD || text.get(end).is_some_and(|byte| b"([".contains(byte)) {
+        return None;
+    }
     let before = line_before(text, name.start).trim_ascii();
     let is_setting = before.is_empty()
         || is_listed("env setenv", before)
         || text[name.start] == b'-'
         || is_listed("password bearer", &text[name]);
-    let ends = |byte: &u8| !byte.is_ascii_graphic() || is_quote(byte) || b"()[],;<".contains(byte);
-    let end = start + run(text, start, |byte| !ends(byte));
-    let is_call = text.get(end).is_some_and(|byte| b"([".contains(byte));
-    (is_setting && !is_call).then_some(Value { bytes: start..end, is_assigned: false })
+    is_setting.then_some(Value { bytes: start..end, is_assigned: false })
 }
 
 fn in_element(text: &[u8], name: Range<usize>) -> Option<Value> {
@@ -254,6 +262,9 @@ fn in_element(text: &[u8], name: Range<usize>) -> Option<Value> {
 
 /// The `value` or `default` of the entry that has this for its `name`.
 fn in_sibling(text: &[u8], name: Range<usize>, syntax: Syntax) -> Option<Value> {
+    if !matches!(text[..name.start], [.., b':' | b'=' | b' ', b'"' | b'\''] | [.., b':', b' ']) {
+        return None;
+    }
     let line = line_before(text, name.start);
     let label = line.rsplit(|byte| !byte.is_ascii_alphabetic()).find(|word| !word.is_empty())?;
     if !is_listed("name key variable parameterkey", label) {

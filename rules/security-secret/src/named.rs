@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::assignments::{Syntax, value_of};
-use crate::bytes::{around, is_word, run, run_back, says, starts_with};
+use crate::bytes::{around, is_word, line_before, run, run_back, says, starts_with};
 use crate::names::{self, Meaning, STEMS};
 use crate::secret::{Certainty, Secret};
 use crate::{tokens, values};
@@ -34,9 +34,14 @@ pub fn secret_of(
     // Most names are dismissed here, before anything is allocated.
     let value =
         value_of(text, start..end, syntax).filter(|it| it.bytes.len() >= values::MIN_PASSWORD)?;
+    let written = &text[value.bytes.clone()];
+    if !written.iter().any(u8::is_ascii_digit) && written.len() < values::MIN_RANDOM {
+        return None;
+    }
     // In code, what precedes a dot is an object, and says little of the member.
     let own = end - run_back(text, end, end - start, is_word);
-    let is_member = syntax == Syntax::Code && !text[..start].ends_with(b"\"");
+    let is_member =
+        syntax == Syntax::Code && !matches!(text[..start], [.., b'"' | b'\''] | [.., b'$', b'{']);
     let name = &text[if is_member { own } else { start }..end];
     // A bare `key` takes its meaning from its table, as in `"Jwt": { "Key": … }`.
     let is_for_signing = || {
@@ -46,12 +51,12 @@ pub fn secret_of(
     let meaning = names::meaning(name).or_else(|| is_for_signing().then_some(Meaning::Secret))?;
 
     let is_password = meaning == Meaning::Password;
-    let certainty = match (values::judge(&text[value.bytes.clone()], is_password)?, meaning) {
+    let certainty = match (values::judge(written, is_password)?, meaning) {
         (Certainty::Possible, _) if !value.is_assigned => return None,
         (_, Meaning::Key) => Certainty::Possible,
         (certainty, _) => certainty,
     };
-    let is_public = says(&text[own..end], "key") && is_for_site_search(text, start);
+    let is_public = !is_password && is_for_visitors(text, start..end);
     if is_public || tokens::has_known_form(text, value.bytes.start) {
         return None;
     }
@@ -59,10 +64,13 @@ pub fn secret_of(
     Some(Secret { bytes: value.bytes, what, certainty })
 }
 
-/// Documentation sites give every visitor a search key, next to the name of its index.
-fn is_for_site_search(text: &[u8], at: usize) -> bool {
-    let near = around(text, at, SETTINGS_REACH);
-    says(near, "indexname index_name")
-        && says(near, "algolia docsearch appid")
-        && !says(near, "admin")
+/// Sites give every visitor the key of their search, and the token of their analytics.
+fn is_for_visitors(text: &[u8], name: Range<usize>) -> bool {
+    let near = around(text, name.start, SETTINGS_REACH);
+    let line = [line_before(text, name.start), &text[name.clone()]].concat();
+    let is_for_search = says(near, "algolia docsearch appid")
+        && (says(&line, "search") || says(near, "indexname index_name") && !says(near, "admin"));
+    !says(&line, "secret admin")
+        && (is_for_search && says(&text[name.clone()], "key")
+            || says(&line, "cf-beacon mixpanel") && says(&text[name], "token"))
 }

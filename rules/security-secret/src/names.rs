@@ -25,7 +25,7 @@ const SECRET_KEYS: &str = "api access secret private signing sign encryption enc
 const OTHER_KEYS: &str = "cache storage store primary foreign sort partition row object query s3 \
     file path item entry map hash index idempotency dedup lock state context translation message \
     site host gpg pgp apt repo project session cookie unique routing instrumentation search feature \
-    flag id pub verify verification";
+    flag id kms pub verify verification";
 /// Words that mark any value as meant to be seen, or as no longer the secret itself.
 const PUBLIC: &str = "public publishable anon csrf xsrf test mock fake dummy example sample \
     encrypted hashed sealed";

@@ -8,7 +8,7 @@ use crate::secret::Certainty;
 
 pub const MIN_PASSWORD: usize = 8;
 /// Below this, chance cannot be told from a word.
-const MIN_RANDOM: usize = 16;
+pub const MIN_RANDOM: usize = 16;
 /// A generated password may be shorter, if hardly any of it reads as a word.
 const MIN_GENERATED: usize = 12;
 const GENERATED_ODDNESS: usize = 65;
@@ -45,8 +45,9 @@ pub fn judge(value: &[u8], is_password: bool) -> Option<Certainty> {
 /// Whether the value is made to be seen, stands for another, or is no real one.
 pub fn is_harmless(value: &[u8]) -> bool {
     let starts = |list: &str| list.split(' ').any(|start| starts_with(value, start));
-    // An Ethereum address is called a token.
+    // Datadog's key for browsers and an Ethereum address are both called tokens.
     let is_public = starts(PUBLIC)
+        || value.starts_with(b"pub") && value.len() == 35
         || value.starts_with(b"0x") && value.len() == 42
         || value.starts_with(keys::ENCODED_MARK.as_bytes());
     let is_sealed = starts(SEALED)

@@ -36,9 +36,12 @@ const TOOLING: &str = "setuptools pip pkg_resources wheel nox hatchling";
 const NOTEBOOK: &str = "IPython ipywidgets google";
 
 pub fn read_source(file: File, facts: &mut FileFacts) {
-    for import in file.triggered().filter_map(Node::to::<Import>) {
-        let module =
-            import.module().and_then(|module| module.split('.').next()).unwrap_or_default();
+    for import in file.triggered() {
+        let module = match import.to::<Call>() {
+            Some(loader) => loader.argument(0).and_then(Node::string),
+            None => import.to().and_then(Import::module),
+        };
+        let module = module.and_then(|module| module.split('.').next()).unwrap_or_default();
         let is_type_only = import.has(Flags::TYPE_ONLY);
         if module.starts_with(|first: char| first.is_ascii_alphabetic())
             && module.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
@@ -47,11 +50,11 @@ pub fn read_source(file: File, facts: &mut FileFacts) {
             // Type checkers bring their own.
             && !(is_type_only && module == "typing_extensions")
         {
-            let is_doubtful = is_type_only || is_guarded(*import) || is_suppressed(*import);
+            let is_doubtful = is_type_only || is_guarded(import) || is_suppressed(import);
             facts.add_use(Use {
                 is_type_only,
                 is_doubtful,
-                ..Use::new(Ecosystem::Python, module, *import)
+                ..Use::new(Ecosystem::Python, module, import)
             });
         }
     }
