@@ -18,6 +18,25 @@ const SETTINGS_REACH: usize = 400;
 /// The shortest signature, that of HS256.
 const MIN_SIGNATURE: usize = 40;
 
+/// The forms whose marks start with the same byte, linked in the table's order. Marks such as `key-`
+/// start like everyday words, so the whole table is too much to go through for each.
+struct Chains {
+    first: [Option<u8>; 256],
+    next: [Option<u8>; FORMS.len()],
+}
+
+static CHAINS: Chains = {
+    assert!(FORMS.len() <= u8::MAX as usize, "widen the links");
+    let mut chains = Chains { first: [None; 256], next: [None; FORMS.len()] };
+    let mut index = FORMS.len();
+    while index > 0 {
+        index -= 1;
+        let first = &mut chains.first[FORMS[index].mark.as_bytes()[0] as usize];
+        chains.next[index] = first.replace(index as u8);
+    }
+    chains
+};
+
 /// A token with its mark at `at`.
 pub fn issued(text: &[u8], at: usize) -> Option<Secret> {
     let (form, bytes) = form_at(text, at)?;
@@ -77,10 +96,11 @@ fn jwt_parts(text: &[u8], at: usize) -> Option<(usize, &[u8], &[u8])> {
 
 fn form_at(text: &[u8], at: usize) -> Option<(&'static Form, Range<usize>)> {
     let rest = &text[at..];
-    let first = rest.first()?;
-    let marked =
-        |form: &&Form| form.mark.as_bytes()[0] == *first && rest.starts_with(form.mark.as_bytes());
-    FORMS.iter().filter(marked).find_map(|form| {
+    let alike = std::iter::successors(CHAINS.first[usize::from(*rest.first()?)], |&index| {
+        CHAINS.next[usize::from(index)]
+    });
+    let forms = alike.map(|index| &FORMS[usize::from(index)]);
+    forms.filter(|form| rest.starts_with(form.mark.as_bytes())).find_map(|form| {
         let (fewest, most) = form.before;
         let before = run_back(text, at, most.into(), u8::is_ascii_alphanumeric);
         if before < fewest.into() || !starts_alone(text, at - before) {
