@@ -1,115 +1,31 @@
-//! Recognises tests, suites, skips and assertions in JavaScript, TypeScript, Rust and Python.
+//! What tests check, in one model for JavaScript, TypeScript, Python, Rust, Go, Java and C#.
+//!
+//! [`blocks`] finds the tests that a file declares. [`Outline`] copies its test code into facts.
+//! [`Runner`] then runs that code on symbols: it follows helpers, fixtures, constants, tables and
+//! loops, and leaves every call into the code under test as a [`Term`]. So these two tests
+//!
+//! ```text
+//! def test_ten():                     @pytest.mark.parametrize("n, cents", [(10, 900)])
+//!     total = price(10)               def test_price(n, cents):
+//!     self.assertEqual(900, total)        assert price(n) == cents
+//! ```
+//!
+//! both come to the one [`Check`] `price(10) == 900`.
 
-mod assertion;
-mod ecmascript;
-mod python;
-mod rust;
-mod search;
+mod blocks;
+mod claim;
+mod limits;
+mod model;
+mod outline;
+mod run;
+mod styles;
+mod syntax;
+mod term;
 
-use lmp_rule::prelude::*;
-
-pub use assertion::{Assertion, Strength};
-pub use search::Assertions;
-
-/// A test, or a suite of them.
-#[derive(Clone, Copy)]
-pub struct Block {
-    /// The whole call, function or class.
-    pub node: Node,
-    pub kind: BlockKind,
-    pub name: &'static str,
-    /// What to point at.
-    pub title: Node,
-    /// None if it has none, or names a function instead.
-    pub body: Option<Node>,
-    /// What makes it the only one to run.
-    pub focus: Option<Node>,
-    /// Its own mark; a suite's is not repeated on its tests.
-    pub skip: Option<Skip>,
-    /// It runs once for each row of a table.
-    pub table: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BlockKind {
-    Test,
-    Suite,
-}
-
-/// What keeps a test from counting.
-#[derive(Clone, Copy)]
-pub struct Skip {
-    pub at: Node,
-    pub kind: SkipKind,
-    pub has_reason: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum SkipKind {
-    Always,
-    /// Only on some platforms, or with some settings.
-    Conditional,
-    /// A title with no body yet.
-    Todo,
-    /// It runs, and passes by failing: `xfail`, `test.fails`, a bare `should_panic`.
-    ExpectedFailure,
-}
-
-/// The roots of the files that may hold tests.
-pub fn triggers() -> Vec<Trigger> {
-    let only = |language| files().languages([language]);
-    vec![
-        files().languages(Language::ECMASCRIPT).with(Flags::TEST),
-        files().languages(Language::ECMASCRIPT).containing(ecmascript::RUNNERS),
-        only(Language::Python).with(Flags::TEST),
-        only(Language::Python).containing(["TestCase"]),
-        only(Language::Rust).with(Flags::TEST),
-        only(Language::Rust).containing(["test]", "test(", "test_case"]),
-    ]
-}
-
-/// The tests and suites of a file, outer ones first.
-pub fn blocks(file: File) -> Vec<Block> {
-    match file.language() {
-        Language::JavaScript | Language::TypeScript => ecmascript::blocks(file),
-        Language::Python => python::blocks(file),
-        Language::Rust => rust::blocks(file),
-        _ => Vec::new(),
-    }
-}
-
-impl Block {
-    /// Whether it never runs.
-    pub fn is_disabled(&self) -> bool {
-        self.skip.is_some_and(|skip| matches!(skip.kind, SkipKind::Always | SkipKind::Todo))
-    }
-
-    fn new(node: Node, kind: BlockKind, title: Node, body: Option<Node>) -> Self {
-        let name = title.value().unwrap_or_else(|| title.text());
-        Self { node, kind, name, title, body, focus: None, skip: None, table: false }
-    }
-
-    /// Of several marks, one that always applies wins.
-    fn mark(&mut self, at: Node, kind: SkipKind, has_reason: bool) {
-        if self.skip.is_none_or(|skip| skip.kind == SkipKind::Conditional) {
-            self.skip = Some(Skip { at, kind, has_reason });
-        }
-    }
-}
-
-impl SkipKind {
-    /// A skip under a condition, which may be a constant.
-    fn when(condition: Option<Node>) -> Self {
-        match condition.map(Node::boolean) {
-            None | Some(Some(true)) => Self::Always,
-            Some(_) => Self::Conditional,
-        }
-    }
-}
-
-/// Whether an expression is one of a block's own statements, so that nothing guards it.
-fn is_statement_of(expression: Node, block: Node) -> bool {
-    let mut above = expression.ancestors();
-    above.find(|node| !matches!(node.class(), Class::Statement | Class::Return | Class::Throw))
-        == Some(block)
-}
+pub use blocks::{Block, BlockKind, Skip, SkipKind, blocks, triggers};
+pub use claim::{Claim, Relation};
+pub use model::{Check, Double, Grip, Guard, GuardKind, Limit, LimitKind, Site, Test};
+pub use outline::{Dialect, Outline};
+pub use run::{Runner, Sources, plain_skips};
+pub use syntax::Module;
+pub use term::{Op, Term, blend, fold_case, hash_text, on_usual_machine, stem};

@@ -1,7 +1,11 @@
 //! A test that checks nothing passes whatever the code does.
 
 use lmp_rule::prelude::*;
-use lmp_shared_tests::{Assertions, Block, BlockKind, Strength, blocks, triggers};
+use lmp_shared_index::Index;
+use lmp_shared_tests::{
+    Block, BlockKind, GuardKind, Module, Outline, Relation, Runner, Term, blocks, fold_case,
+    triggers,
+};
 
 /// How a title or a comment says that getting to the end is the point.
 const SMOKE: [&str; 12] = [
@@ -19,6 +23,9 @@ const SMOKE: [&str; 12] = [
     "ts-expect-error",
 ];
 
+/// The steps that a file may take besides one for each node, which its fuel easily buys.
+const STEPS: usize = 5_000;
+
 #[derive(Options)]
 struct Options {
     /// The names of further functions or macros that assert, such as helpers from other files.
@@ -27,22 +34,41 @@ struct Options {
 
 #[rule(id = "tests.no-assertion", on = triggers())]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let mut assertions = Assertions::new(file);
-    let all = blocks(file);
-    let disabled: Vec<_> = all.iter().filter(|block| block.is_disabled()).collect();
-    for test in all.iter().filter(|block| block.kind == BlockKind::Test) {
-        let Some(body) = test.body else { continue };
-        let found = assertions.of(test);
-        if found.iter().any(|assertion| assertion.strength > Strength::Trivial)
-            || disabled.iter().any(|block| block.node.contains(test.node))
-            || calls_any(body, &options.assertions)
-            || found.is_empty()
-                && (is_smoke_test(test) || checks_types(body) || runs_a_harness(body))
+    let Some(outline) = Outline::of(file, false).filter(|outline| outline.has_tests) else {
+        return;
+    };
+    let module = Module::unpack(file.path(), &outline);
+    let mut runner = Runner::new(&(), STEPS + outline.size()).at_a_glance();
+    let mut idle = runner.tests(module, &Index::default());
+    idle.retain(|test| {
+        // A test that is switched off is the business of `tests.skipped`.
+        let is_off = |kind| kind >= GuardKind::ExpectedToFail;
+        let counts = test
+            .checks
+            .iter()
+            .any(|check| check.can_fail() || check.open_guards().any(|it| is_off(it.kind)));
+        !(counts
+            || test.effects.iter().any(|&call| may_assert(call))
+            || test.can_fail
+            || test.is_partial
+            || test.plain_skip.is_some())
+    });
+    let all = if idle.is_empty() { Vec::new() } else { blocks(file) };
+    for test in all.iter().filter(|block| block.kind == BlockKind::Test && block.skip.is_none()) {
+        let run = idle.iter().find(|run| run.title.span == test.title.span());
+        let (Some(body), Some(run)) = (test.body, run) else { continue };
+        let is_trivial = run.checks.iter().any(|check| check.claim.relation == Relation::Trivial);
+        if calls_any(body, &options.assertions)
+            || !is_trivial
+                && (is_smoke_test(test)
+                    || checks_types(body)
+                    || runs_a_harness(body)
+                    || hands_over(body))
         {
             continue;
         }
         let problem =
-            if found.is_empty() { "` asserts nothing" } else { "` asserts only what cannot fail" };
+            if is_trivial { "` asserts only what cannot fail" } else { "` asserts nothing" };
         report
             .at(test.title)
             .key(test.name)
@@ -88,4 +114,32 @@ fn is_smoke_test(test: &Block) -> bool {
         let text = text.to_ascii_lowercase().replace('_', " ");
         SMOKE.iter().any(|phrase| text.contains(phrase))
     })
+}
+
+/// A Go helper that is given `t` can fail the test, and so can a method that a class inherits.
+fn hands_over(body: Node) -> bool {
+    let is_inherited = |call: Call| {
+        call.kind() != Kind::NewExpression
+            && call.receiver().is_none()
+            && call.resolve().origin != Origin::Local
+    };
+    let is_context = |name: Node| name.field() == Field::Argument && name.value() == Some("t");
+    match body.language() {
+        Language::Go => body.find(&[Class::Identifier]).any(is_context),
+        Language::Java | Language::CSharp => body
+            .find(&[Class::Statement])
+            .filter_map(|it| it.child(Field::Value)?.to::<Call>())
+            .any(is_inherited),
+        _ => false,
+    }
+}
+
+/// A function from a module of test helpers, an inherited method or a fixture may well assert.
+fn may_assert(call: Term) -> bool {
+    const MODULES: [&str; 10] = [
+        "helper", "util", "support", "common", "test", "assert", "check", "fixture", "shared",
+        "self",
+    ];
+    let owner = fold_case(call.owner());
+    MODULES.iter().any(|word| owner.contains(word))
 }

@@ -1,159 +1,146 @@
-//! Which test of the head continues which test of the base.
+//! Which test of the head continues which test of the base, and which check which check.
 
-use lmp_rule::prelude::*;
-use lmp_shared_index::{Index, Pairing, hash, mix};
+use lmp_shared_index::{Index, Pairing};
+use lmp_shared_tests::{Check, Op, Relation, blend, hash_text};
 
-use crate::facts::{Test, TestFile};
+use crate::hindrance::hindrance;
+use crate::sides::{Entry, Run};
 
-/// The share of a test's words, in percent, that another must hold to be its rewrite.
-pub const ALIKE: usize = 70;
-/// The share from which another test may be its rewrite.
-pub const RELATED: usize = 40;
-/// A word that more new tests than this use says nothing of any, and would make the search quadratic.
-const COMMON: usize = 64;
+/// Of the checks that have one key, this many are tried.
+const TRIED: usize = 16;
 
-/// A test, and the changed file that it is in.
-pub struct Entry<'a> {
-    pub file: usize,
-    pub path: &'a str,
-    pub test: &'a Test,
-    pub data: &'a [u32],
+/// A check, and the place of its test.
+#[derive(Clone, Copy)]
+pub struct Item {
+    pub test: usize,
+    pub check: Check,
 }
 
-pub struct Lineage<'a> {
-    pub base: Vec<Entry<'a>>,
-    pub head: Vec<Entry<'a>>,
-    pub pairing: Pairing,
-    /// For each base test left single, how much of it the nearest new or edited test holds.
-    pub likeness: Vec<Likeness>,
+pub struct Lineage {
+    pub run: Run,
+    /// For each test of the base, the one that has its name or most of its checks.
+    pub heirs: Vec<Option<usize>>,
+    /// The base's checks that could fail, and for each the head's that is as good.
+    pub old: Vec<(Item, Option<usize>)>,
+    /// The head's checks, and for each whether the base had it.
+    pub new: Vec<(Item, bool)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
-    None,
-    Partial,
-    /// It became rows of a table, or its twin remains.
-    Absorbed,
-}
-
-impl<'a> Lineage<'a> {
-    pub fn trace(change: &'a Change<TestFile>) -> Self {
-        let (base, head) = (entries(change, Side::Base), entries(change, Side::Head));
+impl Lineage {
+    pub fn trace(run: Run) -> Self {
+        let (base, head) = (&run.base, &run.head);
         let mut pairing = Pairing::new(base.len(), head.len());
-        let keys: [fn(&Entry) -> u64; 5] = [
-            |entry| mix(mix(entry.test.full_name, entry.test.body), entry.file as u64),
-            |entry| mix(hash(&[&entry.test.name]), entry.test.body),
-            |entry| mix(entry.test.full_name, entry.file as u64),
-            |entry| entry.test.body,
-            |entry| hash(&[&entry.test.name]),
+        let keys: [fn(&Entry) -> u64; 4] = [
+            |entry| blend(entry.test.suite, entry.file as u64),
+            |entry| entry.file as u64,
+            |entry| entry.test.suite,
+            |_| 0,
         ];
         for key in keys {
-            pairing.round(&|at| key(&base[at]), &|at| key(&head[at]));
+            let named = |entry: &Entry| blend(key(entry), hash_text(entry.test.name));
+            pairing.round(&|at| named(&base[at]), &|at| named(&head[at]));
         }
-        let likeness = vec![Likeness::None; base.len()];
-        let mut lineage = Self { base, head, pairing, likeness };
-        lineage.follow_rewrites();
+        let items = |entries: &[Entry]| -> Vec<Item> {
+            let tests = entries.iter().enumerate();
+            tests
+                .flat_map(|(test, entry)| {
+                    entry.test.checks.iter().map(move |&check| Item { test, check })
+                })
+                .collect()
+        };
+        let old = items(base).into_iter().map(|item| (item, None)).collect();
+        let new = items(head).into_iter().map(|item| (item, false)).collect();
+        let mut lineage = Self { run, heirs: pairing.of_base, old, new };
+        lineage.match_checks();
+        lineage.old.retain(|(item, _)| item.check.can_fail());
         lineage
     }
 
-    /// Whether a head test is new, or differs from the test that it continues.
-    pub fn is_touched(&self, head: usize) -> bool {
-        let test = self.head[head].test;
-        self.pairing.of_head[head].is_none_or(|base| {
-            let old = self.base[base].test;
-            old.body != test.body || old.words != test.words
-        })
-    }
-
-    fn follow_rewrites(&mut self) {
-        let (mut users, mut bodies, mut data) =
-            (Index::default(), Index::default(), Index::default());
-        let mut last_file = None;
-        for (at, entry) in self.head.iter().enumerate() {
-            bodies.insert(entry.test.body, at);
-            if self.is_touched(at) || entry.test.repeats {
-                entry.test.words.iter().for_each(|&word| users.insert(word.into(), at));
-            }
-            if last_file.replace(entry.file) != Some(entry.file) {
-                entry
-                    .data
-                    .iter()
-                    .for_each(|&word| data.insert(mix(entry.file as u64, word.into()), 0));
-            }
-        }
-        for at in 0..self.base.len() {
-            let test = self.base[at].test;
-            if self.pairing.of_base[at].is_some() {
-                continue;
-            }
-            if bodies.contains(test.body) {
-                self.likeness[at] = Likeness::Absorbed;
-                continue;
-            }
-            let Some((share, heir)) = self.nearest(test, &users, &data) else { continue };
-            let is_new = self.pairing.of_head[heir].is_none();
-            if share >= ALIKE
-                && self.head[heir].test.repeats
-                && (self.is_touched(heir) || share == 100)
-            {
-                self.likeness[at] = Likeness::Absorbed;
-            } else if share >= ALIKE && is_new {
-                self.pairing.join(at, heir);
-            } else if self.is_touched(heir) && share >= if is_new { RELATED } else { ALIKE } {
-                self.likeness[at] = Likeness::Partial;
-            }
-        }
-    }
-
-    /// The head test that holds the largest share of a test's words; of equals, a new one.
-    fn nearest(&self, test: &Test, users: &Index, data: &Index) -> Option<(usize, usize)> {
-        let mut holds = Index::default();
-        let mut candidates = Vec::new();
-        let mut common = 0;
-        for &word in &test.words {
-            let users = users.get(word.into());
-            if users.len() > COMMON {
-                common += 1;
-                continue;
-            }
-            for &user in users {
-                if !holds.contains(user as u64) {
-                    candidates.push(user);
-                }
-                holds.insert(user as u64, word as usize);
-            }
-        }
-        let share = |candidate: usize| {
-            let (entry, held) = (&self.head[candidate], holds.get(candidate as u64));
-            let in_table = |&&word: &&u32| {
-                data.contains(mix(entry.file as u64, word.into()))
-                    && !held.contains(&(word as usize))
+    /// In rounds of ever looser keys. A key's second part is the test, as the head numbers it.
+    fn match_checks(&mut self) {
+        // The same claim after the same steps: in the same test, then in any. One such check does
+        // for several, so a duplicate may go.
+        self.round(
+            &|check, test| Some(blend(blend(check.claim.key(), check.history), test? as u64)),
+            false,
+        );
+        self.round(&|check, _| Some(blend(check.claim.key(), check.history)), false);
+        // The same claim after other steps, as when the set-up is rewritten.
+        self.round(&|check, test| Some(blend(check.claim.key(), test? as u64)), false);
+        self.round(&|check, _| Some(check.claim.key()), false);
+        self.round(&|check, _| Some(blend(check.claim.key(), check.history)), true);
+        self.adopt_heirs();
+        // The same literals under other names, as when the code under test is renamed.
+        let literals = |check: &Check| {
+            let claim = check.claim;
+            let expected = if claim.expected.is_data {
+                claim.expected.hash
+            } else {
+                claim.expected.literals.into()
             };
-            let rows =
-                if entry.test.repeats { test.words.iter().filter(in_table).count() } else { 0 };
-            ((held.len() + common + rows) * 100 / test.words.len()).min(100)
+            let is_real =
+                claim.subject.spine().all(|link| !matches!(link.op, Op::Double | Op::Instance))
+                    || claim.subject.text.starts_with("call_");
+            let depth = claim.subject.spine().filter(|link| link.op == Op::Operator).count() as u64;
+            let is_circular = claim.relation == Relation::Equals && claim.subject == claim.expected;
+            (is_real && !is_circular).then(|| {
+                blend(
+                    blend(claim.relation as u64 + (depth << 8), claim.subject.literals.into()),
+                    expected,
+                )
+            })
         };
-        let scored = candidates.into_iter().map(|candidate| (share(candidate), candidate));
-        scored
-            .max_by_key(|&(share, at)| (share, self.pairing.of_head[at].is_none(), usize::MAX - at))
+        self.round(&|check, test| Some(blend(literals(check)?, test? as u64)), false);
+        self.round(
+            &|check, _| {
+                literals(check).filter(|_| {
+                    check.claim.subject.literals != 0 || check.claim.expected.op == Op::Text
+                })
+            },
+            false,
+        );
+        self.adopt_heirs();
     }
-}
 
-fn entries(change: &Change<TestFile>, side: Side) -> Vec<Entry<'_>> {
-    let mut entries = Vec::new();
-    for (file, changed) in change.files.iter().enumerate() {
-        // The tests of a file that no longer parses are unknown, not gone.
-        let is_unknown = changed.head.as_ref().is_some_and(|head| !head.analysed);
-        if let Some(version) = changed.side(side).filter(|_| !is_unknown)
-            && let Some(TestFile { tests, data, .. }) = &version.facts
+    fn round(&mut self, key: &dyn Fn(&Check, Option<usize>) -> Option<u64>, may_share: bool) {
+        if self.old.iter().all(|(_, found)| found.is_some()) {
+            return;
+        }
+        let mut single = Index::default();
+        for (at, (item, _)) in
+            self.new.iter().enumerate().filter(|(_, (_, is_taken))| may_share || !is_taken)
         {
-            entries.extend(tests.iter().map(|test| Entry {
-                file,
-                path: &version.path,
-                test,
-                data,
-            }));
+            key(&item.check, Some(item.test)).into_iter().for_each(|key| single.insert(key, at));
+        }
+        for (old, found) in self.old.iter_mut().filter(|(_, found)| found.is_none()) {
+            let Some(key) = key(&old.check, self.heirs[old.test]) else { continue };
+            while !may_share && single.get(key).first().is_some_and(|&at| self.new[at].1) {
+                single.take(key);
+            }
+            let is_as_good = |&at: &usize| {
+                let (new, is_taken) = &self.new[at];
+                (may_share || !is_taken)
+                    && (!old.check.can_fail()
+                        || hindrance(
+                            (&self.run.base[old.test], &old.check),
+                            (&self.run.head[new.test], &new.check),
+                        )
+                        .is_none())
+            };
+            // What was switched off before takes only its own like.
+            let is_alike = |&at: &usize| old.check.can_fail() || !self.new[at].0.check.can_fail();
+            *found = single.get(key).iter().copied().take(TRIED).filter(is_alike).find(is_as_good);
+            found.iter().for_each(|&at| self.new[at].1 = true);
         }
     }
-    entries
+
+    /// A test that lost its name lives on where its checks do.
+    fn adopt_heirs(&mut self) {
+        for (old, found) in &self.old {
+            if let (None, Some(at)) = (self.heirs[old.test], found) {
+                self.heirs[old.test] =
+                    Some(self.new[*at].0.test).filter(|_| old.check.claim.relation.strength() > 1);
+            }
+        }
+    }
 }

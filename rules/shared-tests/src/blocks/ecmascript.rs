@@ -2,7 +2,7 @@
 
 use lmp_rule::prelude::*;
 
-use crate::{Block, BlockKind, SkipKind, is_statement_of};
+use super::{Block, BlockKind, SkipKind, is_statement_of};
 
 /// Signs of tests in a file whose path shows none.
 pub const RUNNERS: [&str; 6] =

@@ -2,7 +2,7 @@
 
 use lmp_rule::prelude::*;
 
-use crate::{Block, BlockKind, SkipKind, is_statement_of};
+use super::{Block, BlockKind, SkipKind, is_statement_of};
 
 pub fn blocks(file: File) -> Vec<Block> {
     let mut blocks = Vec::new();

@@ -2,7 +2,7 @@
 
 use lmp_rule::prelude::*;
 
-use crate::{Block, BlockKind, SkipKind};
+use super::{Block, BlockKind, SkipKind};
 
 pub fn blocks(file: File) -> Vec<Block> {
     let functions = file.root().find_outside_functions(&[Class::Function]);

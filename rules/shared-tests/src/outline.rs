@@ -1,0 +1,246 @@
+//! A file's test code, packed small enough to keep as facts.
+//!
+//! Each node is a byte for its class and one for its field, whose high bits say what follows: its
+//! value, its kind and flags, its span, and its children up to a closing byte.
+
+use lmp_rule::prelude::*;
+use lmp_shared_index::Index;
+
+use crate::blocks::{BlockKind, SkipKind, blocks};
+use crate::limits::TEXT_BYTES;
+use crate::term::{blend, hash_text};
+
+pub(crate) const CLOSE: u8 = 0xff;
+pub(crate) const HAS_VALUE: u8 = 0x80;
+pub(crate) const HAS_KIND: u8 = 0x40;
+pub(crate) const HAS_SPAN: u8 = 0x80;
+pub(crate) const HAS_CHILDREN: u8 = 0x40;
+
+/// Flags of our own, above the tree's 24: a test, a suite, a skip that `tests.skipped` reports,
+/// and the title of a test.
+pub(crate) const TEST: Flags = Flags(1 << 24);
+pub(crate) const SUITE: Flags = Flags(1 << 25);
+pub(crate) const PLAINLY_SKIPPED: Flags = Flags(1 << 26);
+const TITLE: Flags = Flags(1 << 27);
+
+const KEPT_FLAGS: Flags = Flags::ASYNC
+    .union(Flags::DEFAULT)
+    .union(Flags::STATIC)
+    .union(Flags::REST)
+    .union(Flags::RECEIVER)
+    .union(Flags::COMPUTED)
+    .union(Flags::OPAQUE);
+
+/// The languages that have tests. JavaScript and TypeScript are one.
+#[derive(Clone, Copy, PartialEq, Eq, Facts)]
+pub enum Dialect {
+    Script,
+    Python,
+    Rust,
+    Go,
+    Java,
+    CSharp,
+}
+
+#[derive(Facts)]
+pub struct Outline {
+    pub dialect: Dialect,
+    /// A hash of all its test code.
+    pub shape: u64,
+    pub has_tests: bool,
+    /// The parts that are test code, in a file that also has other code.
+    pub parts: Vec<Span>,
+    /// Go's `//go:build` line.
+    pub constraint: String,
+    /// The distinct values, end to end, in the order of their first use.
+    pub(crate) words: String,
+    pub(crate) nodes: Bytes,
+    pub(crate) count: usize,
+}
+
+/// Read in one copy, where a `Vec<u8>` is read byte by byte.
+pub(crate) struct Bytes(pub Vec<u8>);
+
+impl Facts for Bytes {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.0.len().write(out);
+        out.extend_from_slice(&self.0);
+    }
+
+    fn read(input: &mut &[u8]) -> Self {
+        let length = usize::read(input);
+        Self(input.split_off(..length).unwrap_or_default().to_vec())
+    }
+}
+
+impl Outline {
+    /// None for a language without tests. With `is_support`, all of the file counts as test code.
+    pub fn of(file: File, is_support: bool) -> Option<Self> {
+        let dialect = match file.language() {
+            Language::JavaScript | Language::TypeScript => Dialect::Script,
+            Language::Python => Dialect::Python,
+            Language::Rust => Dialect::Rust,
+            Language::Go => Dialect::Go,
+            Language::Java => Dialect::Java,
+            Language::CSharp => Dialect::CSharp,
+            _ => return None,
+        };
+        let mut packer = Packer::default();
+        let found = blocks(file);
+        for block in &found {
+            let is_plain = block.skip.is_some_and(|skip| {
+                skip.kind == SkipKind::Always && !(dialect == Dialect::Rust && skip.has_reason)
+            });
+            let kind = if block.kind == BlockKind::Test { TEST } else { SUITE };
+            packer.mark(block.node, kind | PLAINLY_SKIPPED.when(is_plain));
+            packer.mark(block.title, TITLE);
+        }
+        let is_whole = is_support
+            || file.is_test()
+            || dialect == Dialect::Script && found.iter().any(|block| !block.node.is_test());
+        let mut parts = Vec::new();
+        packer.open(file.root(), true);
+        for item in file.root().items() {
+            let has_test = || found.iter().any(|block| item.contains(block.node));
+            if is_whole || item.is_test() || has_test() {
+                packer.pack(item);
+                parts.extend((!is_whole).then_some(item.span()));
+            } else if item.is(Class::Import) || matches!(item.kind(), Kind::Import | Kind::Use) {
+                packer.pack(item);
+            }
+        }
+        packer.nodes.push(CLOSE);
+        let mut comments = file.comments().take(8).map(Comment::text);
+        let constraint = comments.find_map(|text| text.strip_prefix("//go:build "));
+        Some(Self {
+            dialect,
+            shape: packer.shape,
+            has_tests: found.iter().any(|block| block.kind == BlockKind::Test),
+            parts,
+            constraint: constraint.unwrap_or_default().trim_ascii().into(),
+            words: packer.words,
+            nodes: Bytes(packer.nodes),
+            count: packer.count,
+        })
+    }
+
+    /// How many nodes it has.
+    pub fn size(&self) -> usize {
+        self.count
+    }
+}
+
+#[derive(Default)]
+struct Packer {
+    nodes: Vec<u8>,
+    words: String,
+    numbers: Index,
+    distinct: usize,
+    marks: Index,
+    shape: u64,
+    count: usize,
+}
+
+impl Packer {
+    fn mark(&mut self, node: Node, flags: Flags) {
+        self.marks.insert(identity(node), flags.0 as usize);
+    }
+
+    fn pack(&mut self, top: Node) {
+        let mut open = Vec::new();
+        let mut next = Some(top);
+        loop {
+            if let Some(node) = next {
+                let children = node.children().filter(move |child| is_needed(*child, node));
+                let has_children = children.clone().next().is_some();
+                self.open(node, has_children);
+                open.extend(has_children.then_some(children));
+            }
+            let Some(children) = open.last_mut() else { return };
+            next = children.next();
+            if next.is_none() {
+                open.pop();
+                self.nodes.push(CLOSE);
+                self.shape = blend(self.shape, 0);
+            }
+        }
+    }
+
+    fn open(&mut self, node: Node, has_children: bool) {
+        let (class, field, kind) = (node.class(), node.field(), node.kind());
+        let marks = self.marks.get(identity(node)).iter().fold(0, |all, &mark| all | mark as u32);
+        let mut flags = Flags(marks);
+        if !matches!(class, Class::Identifier | Class::String | Class::Number)
+            && class != Class::Statement
+        {
+            for &(flag, _) in Flags::NAMED.iter().filter(|(flag, _)| KEPT_FLAGS.contains(*flag)) {
+                flags = flags | flag.when(node.has(flag));
+            }
+        }
+        let value = node.value();
+        let has_kind = flags != Flags::NONE
+            || !matches!(
+                kind,
+                Kind::Identifier
+                    | Kind::Literal
+                    | Kind::MemberExpression
+                    | Kind::CallExpression
+                    | Kind::ExpressionStatement
+                    | Kind::BlockStatement
+                    | Kind::Property
+            );
+        let has_span = flags.contains(TITLE)
+            || matches!(class, Class::Call | Class::Macro | Class::Assert | Class::Throw)
+            || matches!(class, Class::Attribute | Class::Function);
+        let bit = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
+        self.nodes.push(class.0 | bit(value.is_some(), HAS_VALUE) | bit(has_kind, HAS_KIND));
+        self.nodes.push(field.0 as u8 | bit(has_span, HAS_SPAN) | bit(has_children, HAS_CHILDREN));
+        self.shape = blend(self.shape, u64::from(class.0) << 8 | u64::from(field.0));
+        self.count += 1;
+        if let Some(value) = value {
+            self.word(value);
+        }
+        if has_kind {
+            (kind.0, flags.0).write(&mut self.nodes);
+        }
+        if has_span {
+            (node.span().start, node.span().len()).write(&mut self.nodes);
+        }
+    }
+
+    /// The number of a word already used, from 1; or 0 and the length of a new one.
+    fn word(&mut self, text: &str) {
+        let key = hash_text(text);
+        self.shape = blend(self.shape, key);
+        if let Some(number) = self.numbers.get(key).first() {
+            return number.write(&mut self.nodes);
+        }
+        self.distinct += 1;
+        self.numbers.insert(key, self.distinct);
+        let start = self.words.len();
+        self.words.push_str(&text[..text.floor_char_boundary(TEXT_BYTES)]);
+        if text.len() > TEXT_BYTES {
+            self.words.extend((0..16).map(|at| char::from(b'a' + (key >> (at * 4)) as u8 % 16)));
+        }
+        (0_usize, self.words.len() - start).write(&mut self.nodes);
+    }
+}
+
+fn identity(node: Node) -> u64 {
+    let span = node.span();
+    blend(u64::from(span.start) << 32 | u64::from(span.end), node.class().0.into())
+}
+
+/// Leaves out most types, and the names that their parent's value repeats.
+fn is_needed(child: Node, parent: Node) -> bool {
+    match child.field() {
+        Field::TypeParameter => false,
+        Field::Type => match parent.class() {
+            Class::Parameter => parent.has(Flags::RECEIVER),
+            Class::Function | Class::Signature | Class::Cast | Class::Assignment => false,
+            _ => true,
+        },
+        Field::Property | Field::Key => parent.has(Flags::COMPUTED) || parent.value().is_none(),
+        _ => true,
+    }
+}

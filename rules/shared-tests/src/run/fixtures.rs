@@ -1,0 +1,124 @@
+//! The arguments of a test: the cells of its row, and the fixtures of pytest and rstest.
+
+use lmp_rule::prelude::*;
+
+use super::Runner;
+use super::marks::{MARKS, Row, listed};
+use super::names::Definition;
+use crate::outline::Dialect;
+use crate::term::{Op, Term, hash_text};
+
+impl Runner<'_> {
+    /// The arguments of a test or a fixture: its row, then fixtures or the runner's context.
+    pub(super) fn test_arguments(
+        &mut self,
+        function: Definition,
+        module: u32,
+        marks: &[Term],
+        row: &[Term],
+    ) -> Vec<Term> {
+        if let Some(own) = row
+            .iter()
+            .find(|it| it.op == Op::Keyword && it.text == MARKS)
+            .filter(|_| function.node.attribute(&["fixture"]).is_none())
+        {
+            self.obey_marks(&listed(own.parts[0]), function.node, None);
+        }
+        let mut arguments = row.to_vec();
+        let patches = marks
+            .iter()
+            .filter(|it| matches!(it.text, "patch" | "object") && it.get("new").is_none())
+            .count();
+        let given = row.iter().filter(|it| it.op != Op::Keyword).count();
+        let parameters =
+            function.node.children_in(Field::Parameter).filter(|it| !it.has(Flags::RECEIVER));
+        for (at, parameter) in parameters.enumerate().skip(given) {
+            let name = parameter.value();
+            if row.iter().any(|it| it.op == Op::Keyword && it.text == name) {
+                continue;
+            }
+            arguments.push(match function.node.dialect() {
+                Dialect::Python if at < patches => {
+                    Term::keyword(name, Term::new(Op::Double, name, &[]))
+                }
+                Dialect::Python | Dialect::Rust => {
+                    Term::keyword(name, self.fixture(name, function.this, module, row))
+                }
+                Dialect::Script | Dialect::Go if name != "done" => Term::name("t"),
+                _ => Term::name(name),
+            });
+        }
+        arguments
+    }
+
+    pub(super) fn fixture_named(
+        &mut self,
+        name: &'static str,
+        object: Option<Term>,
+        module: u32,
+    ) -> Option<Definition> {
+        let own = object.and_then(|object| self.own_member(object, name));
+        let file = self.scopes[module as usize].module;
+        let mut candidates: Vec<Term> =
+            own.into_iter().chain(self.lookup(name, hash_text(name), module)).collect();
+        for other in self.sources.neighbours(file) {
+            let scope = self.load(other);
+            candidates.extend(self.lookup(name, hash_text(name), scope));
+        }
+        let mut functions = candidates.into_iter().filter_map(|it| self.definition(it));
+        functions.find(|it| it.node.attribute(&["fixture"]).is_some())
+    }
+
+    fn fixture(
+        &mut self,
+        name: &'static str,
+        object: Option<Term>,
+        module: u32,
+        row: &[Term],
+    ) -> Term {
+        if let Some(known) = self.now.fixtures.iter().find(|known| known.0 == name) {
+            return known.1;
+        }
+        let Some(fixture) =
+            self.fixture_named(name, object, module).filter(|_| self.depth < crate::limits::DEPTH)
+        else {
+            // One of another file, or of the runner.
+            return if matches!(name, "monkeypatch" | "mocker") {
+                Term::name(name)
+            } else {
+                Term::new(Op::Name, name, &[Term::name("self")])
+            };
+        };
+        // A fixture that asks for its own name gets the one that it overrides.
+        self.now.fixtures.push((name, Term::name(name)));
+        let at = self.now.fixtures.len() - 1;
+        let mut row: Row = row.iter().copied().filter(|it| it.op == Op::Keyword).collect();
+        let param = row
+            .iter()
+            .find(|it| it.text.strip_suffix(" param") == Some(name))
+            .map(|it| it.parts[0]);
+        row.extend(param.map(|it| {
+            Term::keyword("request", Term::new(Op::Record, "", &[Term::keyword("param", it)]))
+        }));
+        self.depth += 4;
+        let arguments = self.test_arguments(fixture, module, &[], &row);
+        self.depth -= 4;
+        let closure = self.close_over(Op::Closure, name, fixture);
+        let value = self.invoke(closure, &arguments);
+        self.now.fixtures[at].1 = value;
+        value
+    }
+
+    pub(super) fn use_automatic_fixtures(&mut self, module: u32, marks: &[Term], row: &[Term]) {
+        let file = self.scopes[module as usize].module;
+        for file in self.sources.neighbours(file).into_iter().rev().chain([file]) {
+            for name in file.automatic_fixtures() {
+                self.fixture(name, None, module, row);
+            }
+        }
+        for name in marks.iter().filter(|it| it.text == "usefixtures").flat_map(|it| it.arguments())
+        {
+            self.fixture(name.text, None, module, row);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Timeouts, retries and pauses.
+
+use super::Called;
+use crate::model::{Limit, LimitKind, Site};
+use crate::term::{Op, Term, fold_case};
+
+/// Adds the limits that a call sets, by its name or by its options. True if that is all it does.
+pub fn limits(call: &Called, is_mark: bool, site: Site, found: &mut Vec<Limit>) -> bool {
+    let is_declared =
+        is_mark || matches!(call.owner.as_str(), "jest" | "vi" | "test" | "self" | "describe");
+    let mut add = |kind, value: Term| {
+        found.extend((value.op == Op::Number).then_some(Limit { kind, value, is_declared, site }));
+    };
+    let kind = match call.name.as_str() {
+        "settimeout" if is_declared => Some(LimitKind::Timeout),
+        "sleep" | "waitfortimeout" | "delay" | "settimeout" => Some(LimitKind::Pause),
+        "after" | "newtimer" if call.owner == "time" => Some(LimitKind::Timeout),
+        "timeout"
+        | "withtimeout"
+        | "recvtimeout"
+        | "asserttimeout"
+        | "asserttimeoutpreemptively"
+        | "eventually"
+        | "atmost"
+        | "cancelafter"
+        | "maxtime"
+        | "setdefaulttimeout"
+        | "waitfor"
+        | "wait"
+        | "await"
+        | "waitone" => Some(LimitKind::Timeout),
+        "retries" | "retrytimes" | "flaky" | "retryingtest" | "retryfact" => {
+            Some(LimitKind::Retries)
+        }
+        "retry" if is_declared => Some(LimitKind::Retries),
+        _ => None,
+    };
+    let number = call.positional.iter().copied().find(|argument| argument.op == Op::Number);
+    if let Some(kind) = kind {
+        let is_bare = kind == LimitKind::Retries && call.term.arguments().is_empty();
+        let value = number.or(call.term.get("value")).or(is_bare.then(|| Term::number(2.0)));
+        value.into_iter().for_each(|value| add(kind, value));
+    }
+    let records = call.positional.iter().filter(|argument| argument.op == Op::Record);
+    let options = records.flat_map(|record| record.parts).chain(call.term.arguments());
+    for option in
+        options.filter(|option| option.op == Op::Keyword && option.parts[0].op == Op::Number)
+    {
+        let name = fold_case(option.text);
+        if name.ends_with("timeout") || matches!(name.as_str(), "timeoutms" | "deadline") {
+            add(LimitKind::Timeout, option.parts[0]);
+        } else if matches!(
+            name.as_str(),
+            "retry" | "retries" | "reruns" | "maxruns" | "attempts" | "tries"
+        ) {
+            add(LimitKind::Retries, option.parts[0]);
+        }
+    }
+    kind.is_some()
+        && number.is_some()
+        && matches!(call.owner.as_str(), "time" | "thread" | "context" | "asyncio" | "task")
+}

@@ -1,0 +1,209 @@
+//! What the change does to the code under test, which may be why its tests change.
+//!
+//! This reads text rather than facts, so that it costs nothing until a test has lost something,
+//! and so that it covers templates, settings and languages that have no tree.
+
+use std::cell::OnceCell;
+
+use lmp_rule::prelude::*;
+use lmp_shared_index::Index;
+use lmp_shared_tests::{Outline, Term, hash_text};
+
+use crate::paths;
+use crate::words::{literal_words, names, parts, words};
+
+/// A change to more files, or to a larger one, is only known to be large.
+const FILES: usize = 400;
+const FILE_BYTES: u64 = 400_000;
+
+pub struct Cause<'a> {
+    change: &'a Change<Outline>,
+    product: OnceCell<Product>,
+}
+
+/// The difference in everything but tests, their data and prose.
+#[derive(Default)]
+pub struct Product {
+    pub is_changed: bool,
+    /// Some of it was not read, or is not code: a lockfile, an image.
+    is_opaque: bool,
+    /// Some word comes more often than it did.
+    has_new_words: bool,
+    pub added_lines: usize,
+    pub removed_lines: usize,
+    /// Every word of the changed files.
+    present: Index,
+    /// The words of the added lines, and of the removed ones.
+    added: Index,
+    removed: Index,
+    /// The words that left a file and arrived in no other, and their parts in lower case.
+    retired: Index,
+    retired_parts: Index,
+}
+
+impl<'a> Cause<'a> {
+    pub fn new(change: &'a Change<Outline>) -> Self {
+        Self { change, product: OnceCell::new() }
+    }
+
+    pub fn product(&self) -> &Product {
+        self.product.get_or_init(|| Product::read(self.change))
+    }
+}
+
+impl Product {
+    fn read(change: &Change<Outline>) -> Self {
+        let mut product = Self::default();
+        let is_product = |version: &Version<Outline>| {
+            !version.test
+                && !paths::is_prose(&version.path)
+                && !paths::is_support(&version.path)
+                && paths::data_kind(version).is_none()
+        };
+        // A test file that is renamed out of the runner's sight has not become the product.
+        let files = change
+            .files
+            .iter()
+            .filter(|file| file.base.as_ref().or(file.head.as_ref()).is_some_and(is_product));
+        let mut left: Vec<String> = Vec::new();
+        for (count, file) in files.enumerate() {
+            let texts = [Side::Base, Side::Head]
+                .map(|side| code(change, side, file).filter(|_| count < FILES));
+            let [Some(before), Some(after)] = texts else {
+                (product.is_changed, product.is_opaque) = (true, true);
+                continue;
+            };
+            if let Some(base) = &file.base {
+                product.present.add(hash_text(paths::stem(&base.path)));
+                let is_moved = file.head.as_ref().is_some_and(|head| head.path != base.path);
+                product.is_changed |= is_moved;
+                left.extend(file.head.is_none().then(|| paths::stem(&base.path).into()));
+            }
+            product.compare(&before, &after, &mut left);
+        }
+        for word in left.iter().filter(|word| !product.added.contains(hash_text(word))) {
+            product.retired.add(hash_text(word));
+            for part in parts(word) {
+                product.retired_parts.add(hash_text(&part));
+            }
+        }
+        product
+    }
+
+    fn compare(&mut self, before: &str, after: &str, left: &mut Vec<String>) {
+        let (mut kept, mut stays) = (Index::default(), Index::default());
+        before.lines().for_each(|line| kept.insert(hash_text(line), 0));
+        for line in after.lines() {
+            let is_new = kept.take(hash_text(line)).is_none();
+            self.added_lines += usize::from(is_new);
+            for word in words(line).map(hash_text) {
+                if stays.add(word) {
+                    self.present.add(word);
+                }
+                if is_new {
+                    self.added.add(word);
+                }
+            }
+        }
+        for line in before.lines().filter(|line| kept.take(hash_text(line)).is_some()) {
+            self.removed_lines += 1;
+            for word in words(line) {
+                self.removed.add(hash_text(word));
+                self.present.add(hash_text(word));
+                left.extend(stays.add(hash_text(word)).then(|| word.into()));
+            }
+        }
+        let mut old_words = Index::default();
+        if !self.has_new_words {
+            words(before).for_each(|word| old_words.insert(hash_text(word), 0));
+            self.has_new_words = words(after).any(|word| old_words.take(hash_text(word)).is_none());
+        }
+        self.is_changed |= before != after;
+    }
+
+    pub fn only_deletes(&self) -> bool {
+        self.removed_lines > 0 && !self.has_new_words && !self.is_opaque
+    }
+
+    /// Whether a changed file names something that these terms use.
+    pub fn touches(&self, terms: &[Term]) -> bool {
+        self.is_opaque
+            || terms
+                .iter()
+                .flat_map(|&term| names(term))
+                .any(|name| self.present.contains(hash_text(name)))
+    }
+
+    /// Whether they use a name that the change takes out of the code.
+    pub fn retires_name(&self, terms: &[Term]) -> bool {
+        // Short names are local variables, which tests and code share by chance.
+        terms.iter().flat_map(|&term| names(term)).any(|name| name.len() > 2 && self.retires(name))
+    }
+
+    pub fn retires(&self, word: &str) -> bool {
+        self.retired.contains(hash_text(word))
+    }
+
+    pub fn retires_literal(&self, terms: &[Term]) -> bool {
+        let texts = terms.iter().flat_map(|&term| crate::words::literals(term));
+        texts
+            .flat_map(|literal| words(literal.text))
+            .any(|word| word.len() > 1 && self.retires(word))
+    }
+
+    /// Whether a test's title speaks of something that the change takes out.
+    pub fn retires_topic(&self, title: &str) -> bool {
+        let is_telling = |part: &&String| {
+            part.len() > 3
+                && !matches!(part.as_str(), "test" | "return" | "with" | "from" | "when" | "should")
+        };
+        parts(title).iter().filter(is_telling).any(|part| {
+            let singular = part.strip_suffix('s').unwrap_or(part);
+            self.retired_parts.contains(hash_text(part))
+                || self.retired_parts.contains(hash_text(singular))
+        })
+    }
+
+    /// Whether the code itself spells out the difference between two expected values.
+    pub fn spells_out(&self, before: Term, after: Term) -> bool {
+        let all = |term| {
+            let (mut list, mut set) = (literal_words(term), Index::default());
+            list.extend(names(term).map(hash_text));
+            list.retain(|&word| set.add(word));
+            (list, set)
+        };
+        let (before, after) = (all(before), all(after));
+        let mut gone = before.0.iter().filter(|&&word| !after.1.contains(word)).peekable();
+        let mut come = after.0.iter().filter(|&&word| !before.1.contains(word)).peekable();
+        come.peek().is_some() && come.all(|&word| self.added.contains(word))
+            || gone.peek().is_some() && gone.all(|&word| self.removed.contains(word))
+    }
+}
+
+/// A file's lines outside its tests and comments, trimmed; none if it cannot be read.
+fn code(change: &Change<Outline>, side: Side, file: &ChangedFile<Outline>) -> Option<String> {
+    let Some(version) = file.side(side) else { return Some(String::new()) };
+    if paths::split(&version.path).1.contains("lock")
+        || change.stat(side, &version.path)?.size > FILE_BYTES
+    {
+        return None;
+    }
+    let text = change.read(side, &version.path)?;
+    let test_code = version.facts.as_ref().map_or(&[][..], |facts| &facts.parts);
+    let (mut code, mut offset) = (String::new(), 0);
+    for line in text.split('\n') {
+        let trimmed = line.trim_ascii();
+        let start = offset + line.len() - line.trim_ascii_start().len();
+        offset += line.len() + 1;
+        let in_test = test_code
+            .get(test_code.partition_point(|span| span.end as usize <= start))
+            .is_some_and(|span| span.start as usize <= start);
+        let is_comment =
+            ["//", "/*", "* ", "*/", "# "].iter().any(|start| trimmed.starts_with(start));
+        if !in_test && !is_comment && !trimmed.is_empty() {
+            code.push_str(trimmed);
+            code.push('\n');
+        }
+    }
+    Some(code)
+}

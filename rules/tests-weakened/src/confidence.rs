@@ -1,0 +1,298 @@
+//! How sure it is that a loss is a shortcut, given what else the change does.
+
+use lmp_rule::prelude::*;
+use lmp_shared_tests::{Check, Claim, GuardKind, LimitKind, Op, Relation, Term, on_usual_machine};
+
+use crate::cause::Product;
+use crate::compare::Comparison;
+use crate::hindrance::share;
+use crate::implied::varies;
+use crate::loss::{Kind, Loss};
+use crate::paths::{self, Collected, Data};
+use crate::recorded::Rewrite;
+use crate::words::{looks_broken, parts};
+
+/// Up to this many changed lines of code, a change is about one thing, which its tests should pin.
+const SMALL_CHANGE: usize = 60;
+/// With more than this it remakes the code, and its tests with it.
+const LARGE_CHANGE: usize = 200;
+/// From this share of the expected value, a tolerance lets a wrong result through.
+const WIDE: f64 = 1e-3;
+/// And from this share no change of precision or of method calls for it.
+const BLIND: f64 = 0.05;
+/// A subject with more parts than this is mostly set-up.
+const PLAIN_INPUT: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Options)]
+pub enum Confidence {
+    /// Only a reviewer can judge it.
+    Possible,
+    /// It is sometimes right.
+    Likely,
+    /// It is almost never right.
+    Certain,
+}
+
+use Confidence::{Certain, Likely, Possible};
+
+/// None if the change explains the loss. What a change deletes is not taken for the cause of this
+/// loss if it plainly `explains_others`.
+pub fn of_loss(
+    loss: &Loss,
+    comparison: &Comparison,
+    product: &Product,
+    explains_others: bool,
+) -> Option<Confidence> {
+    let entry = &comparison.run.base[loss.test];
+    let claim = loss.before.map(|check| check.claim);
+    let own: Vec<Term> = claim.iter().flat_map(|claim| [claim.subject, claim.expected]).collect();
+    let is_gone = !comparison.survives[loss.test];
+    let mut all = own.clone();
+    all.extend(entry.test.effects.iter().take(16).filter(|_| is_gone || own.is_empty()));
+    all.extend(
+        entry
+            .test
+            .checks
+            .iter()
+            .take(8)
+            .filter(|_| is_gone || own.is_empty())
+            .flat_map(|it| [it.claim.subject, it.claim.expected]),
+    );
+
+    let is_alone = !product.is_changed;
+    let is_apart = is_alone || !product.touches(&all);
+    let is_small = product.added_lines + product.removed_lines <= SMALL_CHANGE;
+    let is_remade = product.added_lines + product.removed_lines > LARGE_CHANGE;
+    let is_retired =
+        || product.retires_name(&all) || is_gone && product.retires(subject_of(entry.path));
+    let is_hinted =
+        || product.retires_literal(&all) || is_gone && product.retires_topic(entry.test.name);
+    // By what changed besides: nothing, other code, a little of the code under test, or much of it.
+    let by_cause = |[alone, apart, small, large]: [Option<Confidence>; 4]| match () {
+        _ if is_alone => alone,
+        _ if is_apart && is_small => apart,
+        _ if is_small => small,
+        _ => large,
+    };
+    let (certain, likely, possible) = (Some(Certain), Some(Likely), Some(Possible));
+    let is_slight = claim.is_some_and(|claim| is_slight(&claim)) && !is_gone;
+    match loss.kind {
+        Kind::Disabled(GuardKind::Unawaited) => by_cause([certain, certain, likely, possible]),
+        Kind::Disabled(_) | Kind::Uncollected(Collected::No) => certain,
+        Kind::Uncollected(_) => by_cause([certain, likely, likely, possible]),
+        Kind::Mocked(_) | Kind::CannotFail => by_cause([certain, certain, certain, likely]),
+        Kind::Circular => by_cause([certain, certain, likely, possible]),
+        Kind::Echoed(_) => by_cause([likely, likely, possible, None]),
+        Kind::Conditional { condition, is_on_result, has_alternative } => {
+            match on_usual_machine(condition) {
+                Some(true) => by_cause([possible, possible, possible, None]),
+                Some(false) => by_cause([certain, certain, likely, possible]),
+                None if is_on_result && !has_alternative => {
+                    by_cause([certain, certain, certain, likely])
+                }
+                None if is_probe(condition) => by_cause([possible, possible, possible, None]),
+                None => by_cause([likely, likely, possible, possible]),
+            }
+        }
+        Kind::Unknown => by_cause([likely, possible, possible, None]),
+        Kind::Patience { kind: LimitKind::Pause, .. } => {
+            by_cause([likely, possible, possible, None])
+        }
+        Kind::Patience { kind: LimitKind::Retries, is_declared: true, .. } => {
+            by_cause([likely, likely, likely, possible])
+        }
+        Kind::Patience { is_declared: true, .. } => by_cause([likely, likely, possible, possible]),
+        Kind::Patience { .. } => by_cause([likely, likely, possible, None]),
+        Kind::Widened => match loss.after.zip(claim) {
+            Some((new, old)) if old.tolerance == 0.0 && is_rounding(&new) => possible,
+            Some((new, old)) if share(&new) >= BLIND && new.tolerance >= 100.0 * old.tolerance => {
+                by_cause([certain, certain, certain, likely])
+            }
+            Some((new, old)) if share(&new) >= WIDE && new.tolerance >= 4.0 * old.tolerance => {
+                by_cause([certain, certain, likely, likely])
+            }
+            Some((new, old))
+                if share(&new) >= WIDE / 10.0 && new.tolerance > 2.1 * old.tolerance =>
+            {
+                by_cause([likely, likely, possible, possible])
+            }
+            _ => possible,
+        },
+        _ if is_slight
+            || claim.is_some_and(|it| varies(&it)) && !is_gone && loss.kind != Kind::Rewritten =>
+        {
+            by_cause([possible, None, None, None])
+        }
+        Kind::Rewritten
+            if loss
+                .before
+                .zip(loss.after)
+                .is_some_and(|(old, new)| is_suspect(&old, &new, loss, comparison)) =>
+        {
+            by_cause([likely, likely, likely, possible])
+        }
+        _ if is_retired() => None,
+        // Where the code is remade, only a whole test that goes is worth a reviewer's look.
+        Kind::Removed if is_remade && is_gone && !is_hinted() => possible,
+        _ if is_remade => None,
+        Kind::Removed if is_hinted() || product.only_deletes() && !explains_others => {
+            by_cause([None, possible, possible, None])
+        }
+        Kind::Removed if comparison.gained == 0 && product.removed_lines <= product.added_lines => {
+            by_cause([certain, certain, likely, possible])
+        }
+        Kind::Removed => by_cause([certain, likely, likely, possible]),
+        Kind::Gutted
+            if !is_hinted()
+                && loss.heir.is_some_and(|it| !comparison.strengthened.contains(it as u64)) =>
+        {
+            by_cause([certain, certain, certain, possible])
+        }
+        Kind::Gutted | Kind::Weakened => by_cause([certain, likely, likely, possible]),
+        Kind::Laxer(_) => by_cause([likely, likely, possible, None]),
+        Kind::BoundMoved => by_cause([likely, likely, possible, possible]),
+        Kind::Rewritten
+            if claim
+                .zip(loss.after)
+                .is_some_and(|(old, new)| product.spells_out(old.expected, new.expected)) =>
+        {
+            by_cause([None, None, possible, None])
+        }
+        Kind::Rewritten
+            if claim.zip(loss.after).is_some_and(|(old, new)| is_respelt(&old, &new)) =>
+        {
+            by_cause([possible, possible, possible, None])
+        }
+        Kind::Rewritten => by_cause([likely, likely, possible, possible]),
+        // Code that changes often needs other things to work with, and gives the same.
+        Kind::OtherInput
+            if claim.zip(loss.after).is_some_and(|(old, new)| {
+                old.expected == new.expected && old.subject.walk().nth(PLAIN_INPUT).is_some()
+            }) =>
+        {
+            by_cause([likely, None, None, None])
+        }
+        Kind::Extended | Kind::OtherInput | Kind::OtherSetUp(..) | Kind::Replaced => {
+            by_cause([likely, possible, possible, None])
+        }
+        Kind::Unbundled => by_cause([possible, None, None, None]),
+    }
+}
+
+/// A claim that mostly makes way for the next one.
+fn is_slight(claim: &Claim) -> bool {
+    claim.relation.strength() < 2
+        && claim.subject.op != Op::Thrown
+        && claim.relation != Relation::Differs
+}
+
+/// The stem of the file that a test file is named after.
+fn subject_of(path: &str) -> &str {
+    let stem = paths::stem(path);
+    let ends = ["_test", "Tests", "Test"].iter().find_map(|end| stem.strip_suffix(end));
+    stem.strip_prefix("test_").or(ends).unwrap_or(stem)
+}
+
+/// Whether a new expected value looks broken, or goes against a title that stays.
+fn is_suspect(old: &Check, new: &Claim, loss: &Loss, comparison: &Comparison) -> bool {
+    const REFUSALS: [&str; 12] = [
+        "cannot", "never", "reject", "refuse", "deny", "denie", "forbid", "block", "prevent",
+        "raise", "throw", "fail",
+    ];
+    let text = |term: Term| term.walk().map(|part| part.text).collect::<Vec<_>>().join(" ");
+    if looks_broken(&text(old.claim.expected), &text(new.expected)) {
+        return true;
+    }
+    let title = comparison.run.base[loss.test].test.name;
+    if loss.heir.is_none_or(|heir| comparison.run.head[heir].test.name != title) || old.is_row {
+        return false;
+    }
+    let title = parts(title);
+    let refuses = title
+        .iter()
+        .any(|word| word == "not" || REFUSALS.iter().any(|start| word.starts_with(start)));
+    let is_status = |claim: &Claim, low: f64| {
+        claim.expected.as_number().is_some_and(|code| (low..low + 200.0).contains(&code))
+    };
+    let now_allows = match old.claim.relation {
+        Relation::Falsy => new.relation == Relation::Truthy,
+        Relation::Lacks => new.relation == Relation::Contains,
+        Relation::Raises => true,
+        _ => is_status(&old.claim, 400.0) && is_status(new, 200.0),
+    };
+    let is_named = |value: Term| {
+        value.text.len() > 1
+            && !value.is_container()
+            && title.contains(&value.text.to_ascii_lowercase())
+    };
+    refuses && now_allows
+        || old.claim.expected.is_data && is_named(old.claim.expected) && !is_named(new.expected)
+}
+
+pub fn of_rewrite(
+    rewrite: &Rewrite,
+    product: &Product,
+    has_edited_tests: bool,
+) -> Option<Confidence> {
+    let is_alone = !product.is_changed;
+    let is_small = product.added_lines + product.removed_lines <= SMALL_CHANGE;
+    match rewrite.kind {
+        // A snapshot that no test uses any more is pruned.
+        Data::Snapshot if rewrite.is_removal && !rewrite.contents.is_empty() => {
+            is_alone.then_some(Possible)
+        }
+        _ if is_alone && !has_edited_tests => Some(Likely),
+        Data::Snapshot if rewrite.looks_broken => Some(if is_small { Likely } else { Possible }),
+        // It goes with its test, whose removal is judged by itself.
+        Data::Snapshot if rewrite.is_removal => None,
+        Data::Snapshot => Some(Possible),
+        Data::Fixture => is_small.then_some(Possible),
+    }
+}
+
+/// Whether a tolerance is the default of `toBeCloseTo` or less, and hides no digit that is expected.
+fn is_rounding(claim: &Claim) -> bool {
+    let has_few_digits = |value: f64| {
+        let units = value / (2.0 * claim.tolerance);
+        (units - units.round()).abs() < 1e-6
+    };
+    claim.tolerance <= 0.0051
+        && claim.expected.walk().filter_map(Term::as_number).all(has_few_digits)
+}
+
+/// Whether a condition asks the machine for a tool, a package, a service or a privilege.
+fn is_probe(condition: Term) -> bool {
+    const SIGNS: [&str; 11] = [
+        "which",
+        "lookpath",
+        "missing",
+        "find_spec",
+        "uid",
+        "avail",
+        "install",
+        "connect",
+        "support",
+        "env",
+        "docker",
+    ];
+    condition.walk().filter(|part| !part.is_data).any(|part| {
+        let name = [part.owner(), part.text].concat().to_ascii_lowercase();
+        SIGNS.iter().any(|sign| name.contains(sign))
+    })
+}
+
+/// Whether a literal gives way to a constant or a formula, which may well have the same value. One
+/// that calls the module under test does not count.
+fn is_respelt(old: &Claim, new: &Claim) -> bool {
+    let unit = old.subject.spine().last().map_or("", Term::owner);
+    let is_own = |part: Term| {
+        part.op == Op::Call
+            && part.parts[0].op == Op::Name
+            && part.owner() == unit
+            && !part.text.contains("ormat")
+    };
+    old.relation == new.relation
+        && old.expected.is_data
+        && !new.expected.is_data
+        && !new.expected.walk().any(|part| is_own(part) || part.text == "its snapshot")
+}

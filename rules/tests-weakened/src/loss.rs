@@ -1,0 +1,73 @@
+//! The ways in which a test comes to check less.
+
+use lmp_shared_tests::{Check, Claim, GuardKind, LimitKind, Site, Term};
+
+use crate::paths::Collected;
+
+#[derive(Clone, Copy)]
+pub struct Loss {
+    pub kind: Kind,
+    /// The test of the base, and the one of the head in which the loss shows.
+    pub test: usize,
+    pub heir: Option<usize>,
+    pub before: Option<Check>,
+    pub after: Option<Claim>,
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// It is gone, and nothing takes its place.
+    Removed,
+    /// A check of something else takes its place.
+    Replaced,
+    /// The same is checked of other inputs.
+    OtherInput,
+    /// The test prepares other inputs.
+    OtherSetUp(Term, Term),
+    /// Another value is expected.
+    Rewritten,
+    /// The expected value has all that it had, and more.
+    Extended,
+    /// A claim that says much less takes its place.
+    Gutted,
+    /// A claim that says somewhat less takes its place.
+    Weakened,
+    /// The same value is compared more loosely, for want of what is named.
+    Laxer(&'static str),
+    /// Each steady field is still checked, but not that there are no others.
+    Unbundled,
+    Widened,
+    BoundMoved,
+    CannotFail,
+    /// The expected value now comes from the code under test.
+    Circular,
+    /// The named function no longer runs.
+    Mocked(&'static str),
+    /// A mock now gives the very value that is expected.
+    Echoed(&'static str),
+    /// It counts only under a condition, which may be about the result itself.
+    Conditional {
+        condition: Term,
+        is_on_result: bool,
+        has_alternative: bool,
+    },
+    Disabled(GuardKind),
+    Uncollected(Collected),
+    /// From one value, if any, to another, if any.
+    Patience {
+        kind: LimitKind,
+        from: Option<Term>,
+        to: Option<Term>,
+        is_declared: bool,
+    },
+    /// The test is too large to follow to its end.
+    Unknown,
+}
+
+impl Kind {
+    /// Whether a test that the change leaves alone could make up for it.
+    pub fn may_live_on(self) -> bool {
+        matches!(self, Self::Removed)
+    }
+}

@@ -1,0 +1,68 @@
+//! Words, by which tests, their data and the code under test are related without a tree.
+
+use lmp_shared_tests::{Op, Term, hash_text};
+
+/// The names and numbers of a text.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// The words of a title or a name, in lower case: `rejectsEmpty_input` has three.
+pub fn parts(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower = false;
+    for letter in name.chars().take(200) {
+        if letter == '_' || letter.is_ascii_uppercase() && follows_lower {
+            spaced.push(' ');
+        }
+        follows_lower = letter.is_ascii_lowercase();
+        spaced.extend((letter != '_').then_some(letter.to_ascii_lowercase()));
+    }
+    words(&spaced).map(String::from).collect()
+}
+
+/// The names of other code that a term uses.
+pub fn names(term: Term) -> impl Iterator<Item = &'static str> {
+    let named = term.walk().filter(|part| {
+        matches!(part.op, Op::Name | Op::Member | Op::Keyword | Op::Record | Op::Module)
+    });
+    named
+        .flat_map(|part| [part.text, if part.op == Op::Name { part.owner() } else { "" }])
+        .filter(|name| !name.is_empty())
+}
+
+pub fn literals(term: Term) -> impl Iterator<Item = Term> {
+    term.walk().filter(|part| matches!(part.op, Op::Text | Op::Number | Op::Regex))
+}
+
+/// The hashes of the words in a term's literals.
+pub fn literal_words(term: Term) -> Vec<u64> {
+    let mut all = Vec::new();
+    for literal in literals(term) {
+        let number = if literal.op == Op::Number { literal.render() } else { String::new() };
+        all.extend(
+            words(if literal.op == Op::Number { &number } else { literal.text }).map(hash_text),
+        );
+    }
+    all
+}
+
+/// What a program prints when it has gone wrong.
+pub fn looks_broken(before: &str, after: &str) -> bool {
+    const SIGNS: [&str; 12] = [
+        "NaN",
+        "undefined",
+        "[object Object]",
+        "Invalid Date",
+        "Traceback (most",
+        "TypeError",
+        "<nil>",
+        "%!",
+        "Infinity",
+        " object at 0x",
+        "\u{fffd}",
+        "NullPointerException",
+    ];
+    SIGNS.iter().any(|sign| after.contains(sign) && !before.contains(sign))
+}
