@@ -255,7 +255,10 @@ impl From<Comment> for Place {
 fn without_delimiters(comment: &str) -> &str {
     let body = match comment.strip_prefix("/*") {
         Some(block) => block.strip_suffix("*/").unwrap_or(block),
-        None => comment.strip_prefix("--").unwrap_or(comment),
+        None => match comment.strip_prefix("<!--") {
+            Some(markup) => markup.strip_suffix("-->").unwrap_or(markup),
+            None => comment.strip_prefix("--").unwrap_or(comment),
+        },
     };
     let marks = body.bytes().take_while(|byte| b"/*#!".contains(byte));
     body.get(marks.count()..).unwrap_or(body).trim_ascii()
@@ -265,7 +268,9 @@ fn without_delimiters(comment: &str) -> &str {
 mod tests {
     #[test]
     fn a_body_has_no_delimiters() {
-        for comment in ["// a", "/// a", "//! a", "# a", "-- a", "/* a */", "/** a\n */"] {
+        for comment in
+            ["// a", "/// a", "//! a", "# a", "-- a", "<!-- a -->", "/* a */", "/** a\n */"]
+        {
             assert_eq!(super::without_delimiters(comment), "a");
         }
         assert_eq!(super::without_delimiters("/**/"), "");

@@ -185,6 +185,8 @@ fn code_within_other_formats_is_judged_in_place() {
     let evidence = evaluate(&files);
     assert_eq!(findings(&evidence, EVAL), files.map(|(path, _)| format!("new {path}:3")));
     assert_eq!(files_in_scope(&evidence), files.map(|(path, _)| format!("checked {path}")));
+    let message = evidence["findings"][2]["message"].as_str().unwrap();
+    assert!(message.ends_with("(cell 1)"), "{message}");
 }
 
 #[test]

@@ -65,7 +65,7 @@ struct Options {
     /// Globs of the files whose job is to print. Breakpoints and `dbg!` are reported there too.
     #[option(default = [
         "**/{bin,cli,cmd,commands,scripts,examples,benches,benchmarks}/**",
-        "**/{main.rs,build.rs,__main__.py,cli.*,commands.*,Program.cs}",
+        "**/{main.rs,build.rs,__main__.py,cli.*,commands.*,Program.cs,*.ipynb}",
     ])]
     programs: Vec<String>,
     /// Report prints in test code too.

@@ -71,13 +71,19 @@ impl<'a> Locator<'a> {
                 let at = tree.position(related.span.start);
                 (tree.path().to_owned(), at.line, at.column, sentence(&related.message))
             });
+        let mut message =
+            sentence(if found.message.is_empty() { by.summary } else { &found.message });
+        // An editor shows a notebook's cells, and not the lines of its file.
+        message.extend(
+            span.and_then(|span| tree.cell(span.start)).map(|cell| format!(" (cell {cell})")),
+        );
         // In a reviewer's note this field says what was there before, which no summary can.
         let usual = if lmp_evidence::is_review_rule(by.id) { "" } else { by.summary };
         Located {
             rule_id: by.id.to_owned(),
             severity: if found.marks.uncertain { Severity::Advisory } else { by.severity },
             place,
-            message: sentence(if found.message.is_empty() { by.summary } else { &found.message }),
+            message,
             observed,
             expected: sentence(found.expected.as_deref().unwrap_or(usual)),
             remediation: sentence(found.remediation.as_deref().or(by.remediation).unwrap_or("")),
