@@ -75,7 +75,7 @@ pub(crate) const MAX_INLINE_SHAPE: usize = 1024;
 
 /// Errors repaired in one Flow file, and the bytes parsed again for them: each takes a new parse.
 pub(crate) const MAX_FLOW_REPAIRS: usize = 200;
-pub(crate) const MAX_FLOW_REREAD: usize = 32 << 20;
+pub(crate) const MAX_FLOW_REREAD: usize = 4 << 20;
 
 /// How far from an error a repair looks for the other of two brackets.
 pub(crate) const MAX_FLOW_LOOKBACK: usize = 2_000;
@@ -91,7 +91,7 @@ pub(crate) const MAX_BRACE_GUESSES: usize = 6;
 
 /// Bytes searched or parsed in markup, or in salvaging a script: this many, and [`REREAD_EFFORT_RATIO`] for each byte.
 /// Starting a parser counts as [`PARSE_EFFORT`].
-pub(crate) const REREAD_EFFORT_BASE: usize = 16 << 20;
+pub(crate) const REREAD_EFFORT_BASE: usize = 4 << 20;
 pub(crate) const REREAD_EFFORT_RATIO: usize = 8;
 pub(crate) const PARSE_EFFORT: usize = 64;
 

@@ -43,7 +43,7 @@ pub(super) fn read(
     parse: impl Fn(&str) -> Result<Parts, ParseError>,
 ) -> Result<Parts, ParseError> {
     let mut code = without_marks(text);
-    let allowed = if is_declared { MAX_FLOW_REPAIRS.min(MAX_FLOW_REREAD / text.len()) } else { 0 };
+    let allowed = MAX_FLOW_REPAIRS.min(MAX_FLOW_REREAD / text.len());
     let mut gaps = Vec::new();
     loop {
         let error = match parse(code.text()) {
@@ -54,7 +54,10 @@ pub(super) fn read(
             Err(error) => error,
         };
         let ParseError::Syntax { span, message, .. } = &error else { return Err(error) };
-        match (gaps.len() < allowed).then(|| repair(&mut code, *span, message)).flatten() {
+        match (gaps.len() < allowed)
+            .then(|| repair(&mut code, *span, message, is_declared))
+            .flatten()
+        {
             Some(range) => {
                 let span = Span::from(
                     text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end),
@@ -84,7 +87,10 @@ fn without_marks(text: &str) -> Blanked {
                 code.blank(at..at + 1)
             }
             // `+readOnly: T` and `<+T>`
-            b'+' | b'-' if follows(b"{,;|</") && is_variance(follows(b"<"), after) => {
+            b'+' | b'-'
+                if (follows(b"{,;|</") || before.ends_with(b"static"))
+                    && is_variance(follows(b"<"), after) =>
+            {
                 code.blank(at..at + 1)
             }
             // `{ inexact, ... }`
@@ -117,6 +123,14 @@ fn without_marks(text: &str) -> Blanked {
             _ => {}
         }
     }
+    // Babel's `export name from "m"` loads the module as an import does.
+    for at in memmem::find_iter(bytes, "export ") {
+        if bytes[skip(bytes, at + "export ".len(), is_word)..].starts_with(b" from ")
+            && !bytes[at..].starts_with(b"export default ")
+        {
+            code.write(at, "import");
+        }
+    }
     // The longer keyword takes the start of the name.
     for at in memmem::find_iter(bytes, "hook use") {
         let name_end = skip(bytes, at + "hook ".len(), is_word);
@@ -143,14 +157,27 @@ fn is_variance(in_angles: bool, after: &[u8]) -> bool {
 
 /// Writes over the least that may get the parser past an error, and returns what that was.
 /// It keeps brackets balanced, and gives up sooner than drop a call.
-fn repair(code: &mut Blanked, error: Span, message: &str) -> Option<Range<usize>> {
+fn repair(
+    code: &mut Blanked,
+    error: Span,
+    message: &str,
+    is_declared: bool,
+) -> Option<Range<usize>> {
     let bytes = code.bytes();
     let at = skip(bytes, error.start as usize, |byte| byte.is_ascii_whitespace());
     let token = at..token_end(bytes, at)?;
     let cast = message.starts_with("Expected `=>`").then(|| cast_before(bytes, at)).flatten();
     let range = match (cast, &bytes[token.clone()]) {
         (Some(colon), _) => annotation(bytes, colon),
-        (_, b":") => annotation(bytes, at),
+        (_, b":")
+            if is_declared
+                || (bytes[annotation(bytes, at).end..].starts_with(b")")
+                    && !is_argument(bytes, at)) =>
+        {
+            annotation(bytes, at)
+        }
+        // With no pragma, anything but a cast may as well be a mistake.
+        _ if !is_declared => return None,
         // A function's type, whose parameter needs no name or parentheses.
         (_, b"=>") => {
             code.write(at, "| ");
@@ -179,6 +206,16 @@ fn is_call(bytes: &[u8], range: &Range<usize>) -> bool {
             && (at + 1 == range.end
                 || !group_end(bytes, at + 1).is_some_and(|end| bytes[end..].starts_with(b":")))
     })
+}
+
+/// Whether the nearest parenthesis that is open at an offset is a call's.
+fn is_argument(bytes: &[u8], at: usize) -> bool {
+    let mut depth = 0;
+    let length = bytes[..at].iter().rev().take(MAX_FLOW_LOOKBACK).position(|&byte| {
+        depth += depth_change(byte);
+        depth > 0
+    });
+    length.is_none_or(|length| bytes[..at - length - 1].last().is_some_and(|&last| is_word(last)))
 }
 
 fn is_balanced(bytes: &[u8]) -> bool {
