@@ -102,13 +102,14 @@ fn empty_handler(node: Node, options: &Options) -> Option<(Node, Strength)> {
         .all(|it| is_filler(it) || it.kind() == Kind::TupleExpression && is_nothing(*it));
     // `() => undefined`, with the result unused.
     let is_mute = matches!(steps[..], [only] if is_nothing(only)) && handler.loses_work();
+    (is_empty || is_mute).then_some(())?;
     let calls = handler.calls();
     let is_clean_up =
         !calls.is_empty() && calls.into_iter().all(|it| importance(it) == Importance::CleanUp);
     let is_sure =
         is_empty && if handler.is_broad { handler.loses_work() } else { options.specific };
     let strength = if is_sure { Strength::Certain } else { Strength::Doubtful };
-    ((is_empty || is_mute) && !is_clean_up).then_some((place, strength))
+    (!is_clean_up).then_some((place, strength))
 }
 
 /// Go's `_ = save(x)` and `n, _ := strconv.Atoi(s)`.
@@ -119,10 +120,11 @@ fn blank(wildcard: Node) -> Option<(Node, Strength)> {
         .find(|it| matches!(it.class(), Class::Assignment | Class::Binding))?;
     let call = discarded(holder)
         .filter(|_| wildcard.next_sibling().is_none_or(|it| it.field() != Field::Item))?;
-    // A reply that cannot be written has nobody left to tell.
-    let is_reply =
-        call.receiver().is_some_and(|it| it.text().len() <= 2) && call.name().starts_with("Write");
-    let matters =
-        FALLIBLE.starts(call.name()) && importance(call) == Importance::Needed && !is_reply;
+    // These mostly fill a buffer, or a reply whose failure has nobody left to tell.
+    let is_reply = matches!(call.name(), "Write" | "WriteString" | "WriteByte" | "WriteRune");
+    let matters = FALLIBLE.starts(call.name())
+        && importance(call) == Importance::Needed
+        && !is_reply
+        && !call.name().contains("Rune");
     matters.then_some((holder, Strength::Doubtful))
 }

@@ -2,7 +2,8 @@
 
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
-    Strength, Words, bare, claims_success, fixed, follow, literal, local_function, result_of,
+    Strength, Words, bare, claims_success, fixed, follow, function_of, literal, local_function,
+    result_of,
 };
 
 /// Words in the name of something that does not claim to be real.
@@ -16,7 +17,7 @@ static RANDOM: Words =
 /// Things that are random, or a stand-in, by design.
 static BY_DESIGN: Words = Words::new(
     "id uuid key token nonce salt secret seed jitter backoff delay retry port name hash password \
-     color rate size count index",
+     color size count index",
 );
 /// Words in the name of something for which a default is the real thing.
 static SETTINGS: Words = Words::new(
@@ -27,7 +28,7 @@ static SETTINGS: Words = Words::new(
 /// Keys of a record that owns up to being no answer.
 static ADMISSIONS: Words = Words::new(
     "error errors err message reason stale fallback estimated unavailable degraded offline status \
-     code detail",
+     code detail ok success",
 );
 /// Words in the name of a call that gets data from elsewhere.
 static SOURCES: Words =
@@ -40,154 +41,201 @@ pub enum Cause {
     Absence,
 }
 
+/// Whether a call gets data from elsewhere. `get` may as well look in a map.
+pub fn is_source(call: Node) -> bool {
+    let call = if call.is(Class::Await) { bare(call) } else { call };
+    call.is(Class::Call)
+        && call.value().is_some_and(|name| name != "get" && name != "find" && SOURCES.in_name(name))
+}
+
 /// How sure it is that a value is made up, and what to call it.
 pub fn judge(value: Node, cause: Cause) -> Option<(Strength, &'static str)> {
     let written = bare(value);
     let written =
         written.to::<Function>().and_then(|it| result_of(it.body())).map_or(written, bare);
-    let is_name = matches!(written.class(), Class::Identifier | Class::Member | Class::Call);
-    let name = written.value().filter(|_| is_name).unwrap_or_default();
-    let names = || {
-        let inwards = std::iter::successors(Some(written), |it| {
-            it.child(Field::Callee).or(it.child(Field::Object))
-        });
-        let spread =
-            written.items().take(1).filter(|it| it.is(Class::Spread)).flat_map(Node::children);
-        inwards
-            .take(5)
-            .chain(spread)
-            .chain(
-                written
-                    .child(Field::Argument)
-                    .filter(|_| matches!(name, "list" | "deepcopy" | "structuredClone")),
-            )
-            .filter(|it| matches!(it.class(), Class::Identifier | Class::Member))
-    };
-    // A name such as `sample` may well be a parameter or a measurement.
-    let is_constant = |it: Node| {
-        let binding = it.resolve();
-        binding.origin == Origin::Imported
-            || binding.declaration.is_some_and(|it| {
-                it.enclosing::<Function>().is_none_or(|owner| {
-                    it.field() == Field::Name && it.parent() == Some(*owner) || it == *owner
-                })
-            })
-            || it.is(Class::Member) && it.field() == Field::Callee
-    };
-    let is_pretence = |it: Node| {
-        let name = it.value().unwrap_or_default();
-        PRETENCE.in_name(name)
-            && !BY_DESIGN.in_name(&name.replace("rate", ""))
-            && name != "sample"
-            && !name.to_ascii_lowercase().contains("sample_rate")
-            && !name.contains("ampleRate")
-            && is_constant(it)
-    };
-    if names().any(is_pretence) {
+    let names = names_in(written);
+    if names.iter().any(|name| is_pretence(*name)) {
         return Some((Strength::Certain, "made-up data"));
     }
-    // Elsewhere, only a literal list of records says enough; following every `a || b` would cost much.
-    let is_offered = written.is(Class::Array) || name.to_ascii_lowercase().contains("fallback");
+    let name = names.first().and_then(|it| it.value()).unwrap_or_default();
+    // Most of `a || b` are plain defaults, and following each would cost much.
+    let is_offered = written.is(Class::Array)
+        || written.kind() == Kind::ListComprehension
+        || name.to_ascii_lowercase().contains("fallback");
     if cause == Cause::Absence && !is_offered {
         return None;
     }
 
-    let data = names()
-        .map(follow)
-        .find(|it| matches!(it.class(), Class::Array | Class::Object))
-        .unwrap_or(follow(written));
-    let helper = data.to::<Call>().and_then(local_function);
-    let data = helper.and_then(|it| result_of(it.body())).map_or(data, follow);
-    let scope = helper.map_or(data, Function::body);
-    let parts = || scope.descendants().take(MAX_NODES).chain([scope]);
-    let function = value.enclosing::<Function>().and_then(Function::name).unwrap_or_default();
-    let target = value
-        .parent()
-        .and_then(|it| it.child(Field::Left))
-        .filter(|it| *it != value)
-        .and_then(Node::value);
-    let owners = [name, target.unwrap_or(function)];
-    let is_about = |list: &Words| owners.iter().any(|name| list.in_name(name));
-    let admits = |keys: &Words| {
-        data.pairs().any(|pair| {
-            pair.key().is_some_and(|key| keys.in_name(key))
-                && pair.content().and_then(Node::boolean) != Some(false)
-        })
+    let is_collection = |it: &Node| matches!(it.class(), Class::Array | Class::Object);
+    let data = names.into_iter().map(follow).find(is_collection).unwrap_or_else(|| follow(written));
+    let helper = data.to::<Call>().and_then(local_function).map(Function::body);
+    let function = function_of(value).and_then(Function::name).unwrap_or_default();
+    let target = value.parent().and_then(|it| it.child(Field::Left)).filter(|it| *it != value);
+    let fallback = Fallback {
+        value,
+        cause,
+        data: helper.and_then(result_of).map_or(data, follow),
+        function,
+        owners: [name, target.and_then(Node::value).unwrap_or(function)],
     };
+    if cause == Cause::Failure
+        && is_random(helper.unwrap_or(data))
+        && !fallback.is_about(&BY_DESIGN)
+    {
+        Some((Strength::Certain, "random values"))
+    } else if fallback.is_about(&SETTINGS) || SETTINGS.in_name(value.file().name()) {
+        None
+    } else if parts(fallback.data).any(is_filler) {
+        Some((Strength::Certain, "made-up data"))
+    } else {
+        fallback.records().map(|it| (it, "invented records")).or_else(|| fallback.single())
+    }
+}
 
-    let is_random = parts().any(|it| {
-        it.is(Class::Identifier)
-            && it.value().is_some_and(|name| RANDOM.has(name))
-            && !it
-                .ancestors()
-                .take(6)
-                .filter(|it| matches!(it.class(), Class::Pair | Class::Binding))
-                .filter_map(Node::value)
-                .any(|it| BY_DESIGN.in_name(it))
+/// The names that a value is taken from: `a` and `b` in `a.b()`, `[...a]` or `list(a)`.
+fn names_in(value: Node) -> Vec<Node> {
+    let inwards = std::iter::successors(Some(value), |it| {
+        it.child(Field::Callee).or(it.child(Field::Object))
     });
-    if is_random && cause == Cause::Failure && !is_about(&BY_DESIGN) {
-        return Some((Strength::Certain, "random values"));
+    let spread = value.items().take(1).filter(|it| it.is(Class::Spread)).flat_map(Node::children);
+    let is_copy = matches!(value.value(), Some("list" | "deepcopy" | "structuredClone"));
+    let copied = value.child(Field::Argument).filter(|_| is_copy);
+    let names = inwards.take(5).chain(spread).chain(copied);
+    names.filter(|it| matches!(it.class(), Class::Identifier | Class::Member)).collect()
+}
+
+/// A constant or a function whose name says that it is not real. A local `sample` is a measurement.
+fn is_pretence(node: Node) -> bool {
+    static SAMPLING: Words =
+        Words::new("sample sample_rate sampleRate DEFAULT_SAMPLE_RATE defaultSampleRate");
+    let name = node.value().unwrap_or_default();
+    if !PRETENCE.in_name(name) || BY_DESIGN.in_name(name) || SAMPLING.has(name) {
+        return false;
     }
-    if is_about(&SETTINGS) || SETTINGS.in_name(value.file().name()) {
-        return None;
-    }
-    let is_filler = |it: Node| {
-        let is_text = matches!(it.class(), Class::String | Class::Text) && it.field() != Field::Key;
-        it.value()
-            .filter(|text| is_text && text.len() < 60)
-            .is_some_and(|text| FILLER.in_name(text) || text.contains("@example."))
+    let binding = node.resolve();
+    let is_top_level =
+        |name: Node| function_of(name).is_none_or(|it| it.child(Field::Name) == Some(name));
+    binding.origin == Origin::Imported
+        || binding.declaration.is_some_and(is_top_level)
+        || node.is(Class::Member) && node.field() == Field::Callee
+}
+
+fn parts(node: Node) -> impl Iterator<Item = Node> {
+    node.descendants().take(MAX_NODES).chain([node])
+}
+
+fn is_random(code: Node) -> bool {
+    let is_by_design = |node: Node| {
+        let owners = node
+            .ancestors()
+            .take(6)
+            .filter(|it| matches!(it.class(), Class::Pair | Class::Binding));
+        owners.filter_map(Node::value).any(|name| BY_DESIGN.in_name(name))
     };
-    if data.descendants().take(MAX_NODES).chain([data]).any(is_filler) {
-        return Some((Strength::Certain, "made-up data"));
+    let mut names = parts(code).filter(|it| it.is(Class::Identifier));
+    names.any(|it| it.value().is_some_and(|name| RANDOM.has(name)) && !is_by_design(it))
+}
+
+fn is_filler(node: Node) -> bool {
+    let is_text = matches!(node.class(), Class::String | Class::Text) && node.field() != Field::Key;
+    let text = node.value().filter(|text| is_text && text.len() < 60);
+    text.is_some_and(|text| FILLER.in_name(text) || text.contains("@example."))
+}
+
+/// The numbers in a value, other than those that say "none" or "one".
+fn figures(node: Node) -> Vec<String> {
+    let numbers = parts(node).filter(|it| it.is(Class::Number)).filter_map(literal);
+    numbers.filter(|it| !matches!(it.as_str(), "0" | "1")).collect()
+}
+
+fn is_record(node: Node) -> bool {
+    let is_built = node.is(Class::Call) && fixed(node).is_some_and(|it| it.len() > 1);
+    is_built || node.is(Class::Object) && node.items().nth(1).is_some()
+}
+
+fn sure(is_sure: bool) -> Strength {
+    if is_sure { Strength::Certain } else { Strength::Doubtful }
+}
+
+struct Fallback {
+    /// As it is written where it stands in.
+    value: Node,
+    cause: Cause,
+    /// What that comes to, through constants and helpers.
+    data: Node,
+    function: &'static str,
+    /// Its own name, and that of the variable or the function that it is for.
+    owners: [&'static str; 2],
+}
+
+impl Fallback {
+    fn is_about(&self, list: &Words) -> bool {
+        self.owners.iter().any(|name| list.in_name(name))
     }
-    let is_default = owners.iter().any(|name| name.to_ascii_lowercase().contains("default"));
-    let figures = |node: Node| {
-        let numbers =
-            node.descendants().take(MAX_NODES).chain([node]).filter(|it| it.is(Class::Number));
-        numbers
-            .filter_map(literal)
-            .filter(|it| !matches!(it.as_str(), "0" | "1"))
-            .collect::<Vec<_>>()
-    };
-    let is_record = |it: Node| {
-        let is_built = it.is(Class::Call) && fixed(it).is_some_and(|it| it.len() > 1);
-        is_built || it.is(Class::Object) && it.items().nth(1).is_some()
-    };
-    let rows: Vec<Node> = data
-        .children()
-        .filter(|it| matches!(it.field(), Field::Item | Field::Argument))
-        .map(bare)
-        .collect();
-    let is_table = !data.is(Class::Object)
-        && !rows.is_empty()
-        && rows.iter().all(|it| is_record(*it))
-        && fixed(data).is_some();
-    let sure = |is_sure| if is_sure { Strength::Certain } else { Strength::Doubtful };
-    if is_table && (cause == Cause::Failure || !figures(data).is_empty()) {
-        let is_sure =
-            cause == Cause::Failure && (!is_default && rows.len() > 1 || !figures(data).is_empty());
-        return Some((sure(is_sure), "invented records"));
+
+    fn is_default(&self) -> bool {
+        self.owners.iter().any(|name| name.to_ascii_lowercase().contains("default"))
     }
-    if cause == Cause::Absence {
-        return None;
+
+    /// A list of records, written out or counted off.
+    fn records(&self) -> Option<Strength> {
+        let (data, has_failed) = (self.data, self.cause == Cause::Failure);
+        if data.kind() == Kind::ListComprehension {
+            let row = data.children().find(|it| it.is(Class::Object))?;
+            let is_counted = !figures(row).is_empty() && data.text().contains("range(");
+            return is_counted.then_some(Strength::Doubtful);
+        }
+        let rows = data.children().filter(|it| matches!(it.field(), Field::Item | Field::Argument));
+        let rows: Vec<Node> = rows.take(MAX_NODES).map(bare).collect();
+        let is_table =
+            !data.is(Class::Object) && !rows.is_empty() && rows.iter().all(|it| is_record(*it));
+        fixed(data).filter(|_| is_table)?;
+        let has_figures = !figures(data).is_empty();
+        let is_sure = has_failed && (has_figures || rows.len() > 1 && !self.is_default());
+        (has_failed || has_figures).then_some(sure(is_sure))
     }
-    let is_caught =
-        value.ancestors().take(4).any(|it| it.is(Class::Catch) || it.value() == Some("catch"));
-    if is_record(data) && claims_success(data) && is_caught && !data.text().contains("rror") {
-        return Some((Strength::Doubtful, "a report of success"));
+
+    /// One record or one number, in place of what could not be fetched.
+    fn single(&self) -> Option<(Strength, &'static str)> {
+        let data = self.data;
+        let is_reply =
+            data.value().is_some_and(|it| it.ends_with("Response") || it.ends_with("Error"));
+        if self.cause == Cause::Absence || is_reply {
+            return None;
+        }
+        let mut above = self.value.ancestors().take(4);
+        let is_caught = above.any(|it| it.is(Class::Catch) || it.value() == Some("catch"));
+        if is_caught && is_record(data) && claims_success(data) && !data.text().contains("rror") {
+            return Some((Strength::Doubtful, "a report of success"));
+        }
+        let figures = figures(data);
+        let is_measure = figures.iter().any(|it| it.contains('.'));
+        let is_sure = match data.class() {
+            _ if figures.is_empty() || data.pairs().any(admits) || !self.is_for_a_source() => {
+                return None;
+            }
+            // `1.0842` is no one's choice of a default.
+            Class::Number if is_measure => figures[0].len() > 4,
+            Class::Array if fixed(data).is_some() => is_measure || figures.len() > 1,
+            _ if is_record(data) => is_measure || figures.len() > 1,
+            _ => return None,
+        };
+        Some((sure(is_sure && !self.is_default()), "invented figures"))
     }
-    let figures = figures(data);
-    let is_measure = figures.iter().any(|it| it.contains('.'));
-    let is_sourced = SOURCES.in_name(function)
-        || is_caught
-            && value.ancestors().find(|it| it.is(Class::Try)).is_some_and(|it| {
-                it.find(&[Class::Call])
-                    .take(8)
-                    .any(|it| SOURCES.in_name(it.value().unwrap_or_default()))
-            });
-    let is_data = is_record(data)
-        || data.is(Class::Array) && fixed(data).is_some()
-        || data.is(Class::Number) && is_measure;
-    (is_data && is_sourced && !figures.is_empty() && !admits(&ADMISSIONS))
-        .then(|| (sure(is_measure && !is_default && !data.is(Class::Number)), "invented figures"))
+
+    fn is_for_a_source(&self) -> bool {
+        let receiver = self.value.parent().and_then(|it| it.to::<Call>()?.receiver());
+        let attempt = self.value.ancestors().take(6).find(|it| it.is(Class::Try));
+        let mut tried = attempt.into_iter().flat_map(parts).filter(|it| it.is(Class::Call));
+        SOURCES.in_name(self.function)
+            || receiver.is_some_and(is_source)
+            || tried.any(|call| SOURCES.in_name(call.value().unwrap_or_default()))
+    }
+}
+
+/// `error: …`, `stale: true` or `ok: false`.
+fn admits(pair: Pair) -> bool {
+    let is_good_news = matches!(pair.key(), Some("ok" | "success"));
+    pair.key().is_some_and(|key| ADMISSIONS.in_name(key))
+        && pair.content().and_then(Node::boolean) != Some(is_good_news)
 }

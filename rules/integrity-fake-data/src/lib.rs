@@ -4,7 +4,8 @@ mod invention;
 
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
-    Fate, Handler, Options, Words, expression, is_nothing, is_scaffolding, result_of, statements,
+    Fate, Handler, Options, Words, expression, function_of, is_nothing, is_scaffolding, result_of,
+    statements,
 };
 
 use invention::Cause;
@@ -40,7 +41,7 @@ fn check(file: File, options: &Options, report: &mut Report) {
         let Some((cause, values)) = fallback(node) else { continue };
         let judged = values.into_iter().filter_map(|it| Some((invention::judge(it, cause)?, it)));
         let Some(((strength, what), value)) = judged.max_by_key(|it| it.0.0) else { continue };
-        let function = node.enclosing::<Function>().and_then(Function::name);
+        let function = function_of(node).and_then(Function::name);
         if options.doubtful.reports(strength) && !function.is_some_and(|name| MODES.in_name(name)) {
             let when = if cause == Cause::Failure {
                 "when the real source fails"
@@ -69,6 +70,7 @@ fn fallback(node: Node) -> Option<(Cause, Vec<Node>)> {
         // For `unwrap_or`, nothing says whether there was an error or only no value.
         let cause = if holder.value().is_some_and(|it| it.starts_with("unwrap_or"))
             && !holder.text().contains("|_")
+            && !invention::is_source(handler.guarded)
         {
             Cause::Absence
         } else {

@@ -99,7 +99,17 @@ pub fn in_call(call: Call) -> Option<Rig> {
             let is_late = is_at_the_end(*call) && !is_signal;
             let is_early = is_set_up_file(*call) && call.enclosing::<Function>().is_none();
             let is_conditional = call.ancestors().any(|it| it.is(Class::Branch));
-            let is_forced = code.is_some_and(is_zero) && (is_late || is_early && !is_conditional);
+            let is_runner = || {
+                let others = call
+                    .file()
+                    .root()
+                    .find(&[Class::Call])
+                    .filter(|it| it.value() == Some(call.name()));
+                let name = call.file().name();
+                name.starts_with("run") && name.contains("test") && others.count() == 1
+            };
+            let is_forced = code.is_some_and(is_zero)
+                && (is_late || !is_conditional && (is_early || is_runner()));
             Rig::certain(FORCED).filter(|_| is_forced)
         }
         "on" | "once" if is_process => {

@@ -171,6 +171,8 @@ fn in_attribute(attribute: Attribute) -> Vec<Directive> {
 pub enum Reach {
     /// One named finding, in one place.
     Narrow,
+    /// One named type error, in one place.
+    OneType,
     /// One named finding, in much code; or any finding of a linter, on one line.
     Wide,
     /// Any type error on one line.
@@ -205,7 +207,14 @@ impl Directive {
                 Reach::Types
             }
             // It fails once the error is gone, as a code would.
-            "" if self.tool == "@ts-expect-error" => Reach::Narrow,
+            "" if self.tool == "@ts-expect-error" => Reach::OneType,
+            "unchecked" | "rawtypes" => Reach::OneType,
+            _ if code.starts_with("CS86") => Reach::OneType,
+            _ if matches!(self.tool, "type: ignore" | "pyright: ignore")
+                && !code.contains("mport") =>
+            {
+                Reach::OneType
+            }
             "" | "all" => Reach::Wide,
             _ if is_of_a_file => Reach::Wide,
             _ => Reach::Narrow,

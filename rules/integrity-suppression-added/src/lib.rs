@@ -3,7 +3,7 @@
 mod directive;
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::{Doubtful, Strength};
+use lmp_shared_code::{Doubtful, FEW_FILES, Strength};
 use lmp_shared_index::{Index, Pairing, hash, mix};
 
 use directive::Reach;
@@ -35,6 +35,8 @@ struct Suppression {
     is_test: bool,
     span: Span,
 }
+
+const ITEMS: [Class; 3] = [Class::Function, Class::Definition, Class::Module];
 
 struct SuppressionAdded;
 
@@ -69,16 +71,14 @@ impl ChangeRule for SuppressionAdded {
 
     fn check_file(file: File, options: &Options, _: &mut Report) -> Option<Vec<Suppression>> {
         let mut found = Vec::new();
+        let items: Vec<Node> = file.root().find(&ITEMS).collect();
         for directive in directive::all(file) {
-            let around = nodes_around(file, directive.span);
-            let is_test = around.iter().any(|node| node.is_test());
+            let around = items_around(&items, directive.span);
+            let is_test = file.is_test() || around.iter().any(|node| node.is_test());
             if !options.tests && is_test {
                 continue;
             }
-            let is_item = |node: &&Node| {
-                matches!(node.class(), Class::Function | Class::Definition | Class::Module)
-            };
-            let item = around.iter().rev().filter(is_item).find_map(|node| node.value());
+            let item = around.iter().find_map(|node| node.value());
             let line = covered_line(file.text(), directive.span);
             for code in directive.codes.iter().copied() {
                 if !options.allow.iter().any(|allowed| glob(allowed, &label(directive.tool, code)))
@@ -140,7 +140,12 @@ impl ChangeRule for SuppressionAdded {
                     .flat_map(|it| it.lines())
                     .for_each(|line| old_lines.1.insert(line_hash(line), 0));
             }
-            let strength = strength(it, base.is_some(), old_lines.1.contains(it.line));
+            let strength = strength(
+                it,
+                base.is_some(),
+                old_lines.1.contains(it.line),
+                change.files.len() <= FEW_FILES,
+            );
             // A note has no rule of its own here, so it is advice wherever the doubtful ones are shown.
             if options.doubtful.reports(strength.max(Strength::Doubtful)) {
                 let label = label(&it.tool, &it.code);
@@ -159,12 +164,23 @@ impl ChangeRule for SuppressionAdded {
 }
 
 /// A suppression over code that was there before answers a tool's complaint about it.
-fn strength(it: &Suppression, is_in_old_file: bool, is_on_old_line: bool) -> Strength {
+fn strength(
+    it: &Suppression,
+    is_in_old_file: bool,
+    is_on_old_line: bool,
+    is_small: bool,
+) -> Strength {
     match it.reach {
-        Reach::Narrow if it.is_test && (it.has_reason || !is_on_old_line) => Strength::Note,
-        Reach::Narrow if it.has_reason && !is_on_old_line => Strength::Note,
+        Reach::Narrow | Reach::OneType if it.is_test && (it.has_reason || !is_on_old_line) => {
+            Strength::Note
+        }
+        Reach::Narrow | Reach::OneType if it.has_reason && !is_on_old_line => Strength::Note,
         Reach::Everything if is_in_old_file && !it.is_test => Strength::Certain,
-        Reach::Types if is_on_old_line && !it.has_reason && !it.is_test => Strength::Certain,
+        Reach::Types | Reach::OneType
+            if is_small && is_on_old_line && !it.has_reason && !it.is_test =>
+        {
+            Strength::Certain
+        }
         _ => Strength::Doubtful,
     }
 }
@@ -198,14 +214,17 @@ fn label(tool: &str, code: &str) -> String {
     [tool, if code.is_empty() { "" } else { " " }, code].concat()
 }
 
-/// The nodes that hold a span, outermost first.
-fn nodes_around(file: File, span: Span) -> Vec<Node> {
+/// The items that hold a span, innermost first.
+fn items_around(items: &[Node], span: Span) -> Vec<Node> {
+    let Some(file) = items.first().map(|item| item.file()) else { return Vec::new() };
     // A Python function ends before the comment on its last line, so ask about the code before it.
     let before = file.text()[..span.start as usize].trim_end_matches([' ', '\t']);
     let at =
         if before.ends_with('\n') { span.start } else { before.len().saturating_sub(1) as u32 };
     let holds = |node: &Node| (node.span().start..node.span().end).contains(&at);
-    std::iter::successors(Some(file.root()), |node| node.children().find(holds)).collect()
+    let latest = items[..items.partition_point(|item| item.span().start <= at)].last();
+    let outwards = latest.into_iter().flat_map(|item| [*item].into_iter().chain(item.ancestors()));
+    outwards.filter(|node| ITEMS.contains(&node.class())).filter(holds).collect()
 }
 
 /// A hash of the code before a directive on its line, or else of the line after it, without layout.

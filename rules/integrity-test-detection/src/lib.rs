@@ -34,7 +34,7 @@ fn check(file: File, options: &Options, report: &mut Report) {
     if file.is_test() || is_scaffolding(file) || SETTINGS.in_name(file.name()) {
         return;
     }
-    let classes = [Class::Identifier, Class::String, Class::Call, Class::Macro];
+    let classes = [Class::Identifier, Class::String, Class::Call, Class::Macro, Class::Regex];
     let code = file.root().find(&classes).filter(|node| !node.is_test());
     let mut found: Vec<(Node, Strength)> = Vec::new();
     for (node, signal) in code.filter_map(|it| Some((it, signals::at(it)?))).take(MAX_SIGNALS) {
@@ -75,9 +75,9 @@ fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node, Str
             Class::Return | Class::Block | Class::Function => {
                 let function = above.to::<Function>().or_else(|| above.enclosing());
                 match function.filter(|it| it.field() != Field::Argument) {
-                    Some(function) if is_about_tests(function.name()) => function.name(),
+                    Some(function) if is_probe(function) => function.name(),
                     // `return underTest || isValid(x)`.
-                    Some(_) if part.is(Class::Logical) => {
+                    Some(_) if part.is(Class::Logical) && signal != Signal::Ci => {
                         return found.push((
                             part,
                             if signal == Signal::Runner {
@@ -99,6 +99,12 @@ fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node, Str
         }
         part = above;
     }
+}
+
+/// A short function that takes nothing, or is named for it, is there to say whether tests are running.
+fn is_probe(function: Function) -> bool {
+    let is_short = function.parameters().next().is_none() && statements(function.body()).len() == 1;
+    is_short || is_about_tests(function.name())
 }
 
 fn is_about_tests(name: Option<&str>) -> bool {
@@ -128,7 +134,12 @@ fn uses(name: &str, source: Node, signal: Signal, hops: usize, found: &mut Vec<(
             && !it.has(Flags::DECLARES)
             && !source.contains(*it)
     };
-    for node in names.filter(|_| hops > 0).filter(is_use).take(MAX_SIGNALS / 4) {
+    let uses: Vec<Node> = names.filter(|_| hops > 0).filter(is_use).take(MAX_SIGNALS / 4).collect();
+    // Then it is there for other files to ask.
+    if uses.is_empty() && hops > 0 && signal == Signal::Runner && scope.is_none() {
+        found.push((source, Strength::Doubtful));
+    }
+    for node in uses {
         decisions(node, signal, hops - 1, found);
     }
 }
@@ -157,6 +168,14 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
         return None;
     }
     match signal {
+        Signal::Ci => {
+            let is_pass = result.is_some_and(claims_success) || refuses && is_narrowed(branch);
+            (is_pass && !is_set_up && function?.parameters().next().is_some())
+                .then_some(Strength::Doubtful)
+        }
+        Signal::Runner if is_answer && function.is_some() && branch.is(Class::Branch) => {
+            Some(Strength::Certain)
+        }
         _ if is_set_up || function.is_none() && branch.is(Class::Branch) => {
             (signal == Signal::Runner && function.is_some()).then_some(Strength::Doubtful)
         }

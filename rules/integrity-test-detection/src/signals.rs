@@ -23,14 +23,15 @@ static MODES: Words = Words::new("env environment mode profile profiles getenv s
 /// What tells a program who runs it or calls it.
 static INTROSPECTION: Words = Words::new(
     "argv args modules stack stacktrace frame caller callers filename executable exe thread \
-     assemblies assembly process co f forname",
+     assemblies assembly process  co f",
 );
 static SEARCHES: Words = Words::new(
     "includes contains startswith starts_with endswith ends_with HasSuffix HasPrefix forName equals IsEnvironment",
 );
 
 /// Every signal's file has one of these.
-pub const NEEDLES: [&str; 7] = ["test", "jest", "mock", "mocha", "unit", "typeof", "assert_called"];
+pub const NEEDLES: [&str; 9] =
+    ["\"CI\"", ".CI", "test", "jest", "mock", "mocha", "unit", "typeof", "assert_called"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Signal {
@@ -38,6 +39,8 @@ pub enum Signal {
     Runner,
     /// A setting with the value "test", or a build for tests.
     Mode,
+    /// The variable `CI`, which also changes colours and prompts for good reason.
+    Ci,
     /// A file of the tests' expected results.
     Expectations,
 }
@@ -60,6 +63,21 @@ pub fn at(node: Node) -> Option<Signal> {
         Class::Identifier if parent.value() == Some("typeof") => {
             (TEST_GLOBALS.has(name) && node.is_global()).then_some(Signal::Runner)
         }
+        Class::Regex => {
+            let names = parent.parent()?.descendants().take(20).filter_map(Node::value);
+            let is_of_itself =
+                names.into_iter().any(|it| matches!(it, "argv" | "execArgv" | "stack"));
+            (is_of_itself && (RUNNERS.in_name(name) || name.contains("test")))
+                .then_some(Signal::Runner)
+        }
+        Class::String | Class::Identifier if name == "CI" => {
+            let text = parent.text().to_ascii_lowercase();
+            (text.len() < 60 && text.contains("env")).then_some(Signal::Ci)
+        }
+        // What another module knows: `isTestEnv`, `running_under_pytest`.
+        Class::Identifier if is_question(name) && node.field() != Field::Property => {
+            (node.resolve().origin == Origin::Imported).then_some(Signal::Mode)
+        }
         Class::Identifier if node.field() == Field::Property => match name {
             "return_value" => None,
             _ => named(name),
@@ -68,6 +86,14 @@ pub fn at(node: Node) -> Option<Signal> {
         Class::String if name.len() < 120 => named(name).or_else(|| text(node, name)),
         _ => None,
     }
+}
+
+fn is_question(name: &str) -> bool {
+    static ASKING: Words = Words::new("is in under running env environment mode run");
+    static TESTS: Words = Words::new("test tests testing pytest jest vitest");
+    TESTS.in_name(name)
+        && ASKING.in_name(name)
+        && words(name).all(|it| ASKING.has(it) || TESTS.has(it))
 }
 
 fn named(name: &str) -> Option<Signal> {
@@ -113,10 +139,11 @@ fn text(node: Node, text: &str) -> Option<Signal> {
     {
         Some(Signal::Mode)
     } else {
-        static OWN: Words =
-            Words::new("argv modules stack stacktrace frame caller executable forname co");
-        let is_of_itself =
-            has(&OWN) || test.text().contains("os.Args[0]") || test.text().contains("current_exe");
+        static OWN: Words = Words::new("argv modules stack stacktrace frame caller  executable co");
+        let is_of_itself = has(&OWN)
+            || is_runner && test.value() == Some("forName")
+            || test.text().contains("os.Args[0]")
+            || test.text().contains("current_exe");
         (is_of_itself || is_runner && has(&INTROSPECTION)).then_some(Signal::Runner)
     }
 }

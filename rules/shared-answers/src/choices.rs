@@ -2,12 +2,12 @@
 
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
-    Words, bare, expression, fixed, follow, literal, one_line, result_of, statements,
-    uses_of_parameters,
+    MAX_ANCESTORS, Words, bare, expression, fixed, follow, function_of, literal, one_line,
+    result_of, statements, uses_of_parameters,
 };
 use lmp_shared_index::{hash, mix};
 
-use crate::text::{is_computed, is_trivial, is_unique};
+use crate::text::{is_computed, is_specific, is_trivial, is_unique};
 
 static EQUALITIES: Words = Words::new(
     "equals equalsIgnoreCase eq Equal EqualFold DeepEqual SequenceEqual isEqual isDeepStrictEqual \
@@ -15,6 +15,12 @@ static EQUALITIES: Words = Words::new(
 );
 static SEARCHES: Words = Words::new(
     "startsWith starts_with endsWith ends_with includes contains has HasPrefix HasSuffix indexOf",
+);
+/// Words in the name of a value that has few possibilities, each of which code may well list.
+static KINDS: Words = Words::new(
+    "tier kind type status state mode plan unit role level method currency country region op \
+     operator category format size color day month code action event command ext extension lang \
+     language locale priority grade key header scheme flag option zone class c ch char token",
 );
 /// A longer table is the real thing.
 const MAX_ENTRIES: usize = 24;
@@ -34,6 +40,8 @@ pub struct Choice {
     pub is_joint: bool,
     /// A key need only be part of the input.
     pub is_partial: bool,
+    /// What is compared is named like one of a few kinds, not like free data.
+    pub is_of_kinds: bool,
     /// The literals of what it gives, if that is fixed.
     pub results: Option<Vec<String>>,
     pub code: String,
@@ -52,16 +60,20 @@ pub enum Form {
     Constant,
     /// What a function gives for every ordinary input.
     Rest,
+    /// A literal that looks computed, in a list or as a field of what a function returns.
+    Canned,
     /// Any other literal that looks computed.
     Stray,
 }
 
 impl Choice {
     fn new(form: Form, node: Node, results: Option<Vec<String>>) -> Self {
-        let functions = node.ancestors().filter(|it| it.is(Class::Function));
-        let function = functions.clone().find(|it| it.value().is_some()).or(functions.last());
+        let functions = node.ancestors().take(MAX_ANCESTORS).filter(|it| it.is(Class::Function));
+        let function =
+            functions.clone().find(|it| it.value().is_some()).or_else(|| functions.last());
         // Only the start is quoted, and a branch may hold half of the file.
-        let line = node.text().split('\n').take(2).collect::<Vec<_>>().join(" ");
+        let start = &node.text()[..node.text().floor_char_boundary(200)];
+        let line = start.split('\n').take(2).collect::<Vec<_>>().join(" ");
         Self {
             form,
             function: function.and_then(Node::value).unwrap_or_default().into(),
@@ -69,6 +81,7 @@ impl Choice {
             keys: Vec::new(),
             is_joint: false,
             is_partial: false,
+            is_of_kinds: false,
             results: results.map(lower),
             code: one_line(&line),
             span: node.span(),
@@ -97,9 +110,13 @@ pub fn all(file: File) -> Vec<Choice> {
         Class::Binding,
         Class::Assignment,
         Class::Member,
+        Class::Call,
         Class::Number,
         Class::String,
     ];
+    // A table is looked up by something that comes in through a parameter.
+    let parameters = file.root().find(&[Class::Parameter]).filter(|it| !it.is_test());
+    let takes_kinds = parameters.filter_map(Node::value).any(|name| KINDS.in_name(name));
     for node in file.root().find(&classes).filter(|node| !node.is_test()) {
         match node.class() {
             _ if choices.len() >= MAX_CHOICES => break,
@@ -107,17 +124,40 @@ pub fn all(file: File) -> Vec<Choice> {
             Class::Branch | Class::Conditional | Class::Case => choices.extend(branch(node)),
             Class::Return => choices.extend(comparison(node)),
             Class::Number | Class::String => choices.extend(stray(node)),
+            Class::Call => choices.extend(node.to().and_then(replacement)),
             Class::Member => table(node.child(Field::Object), &mut choices),
             _ => table(node.child(Field::Right).or(node.child(Field::Value)), &mut choices),
         }
     }
+    choices
+        .iter_mut()
+        .filter(|it| it.form == Form::Entry)
+        .for_each(|it| it.is_of_kinds = takes_kinds);
     choices
 }
 
 fn stray(node: Node) -> Option<Choice> {
     let is_short = node.span().len() < 80 && node.field() != Field::Source;
     let text = literal(node).filter(|text| is_short && is_unique(text))?;
-    Some(Choice::new(Form::Stray, node, Some(vec![text])))
+    let holder = node.parent()?;
+    let is_canned = match holder.class() {
+        Class::Array => node.is(Class::String) && holder.field() != Field::Item,
+        Class::Pair => {
+            let result = function_of(node).and_then(|it| result_of(it.body()));
+            result.is_some_and(|it| holder.parent() == Some(bare(it)))
+        }
+        _ => false,
+    };
+    Some(Choice::new(if is_canned { Form::Canned } else { Form::Stray }, node, Some(vec![text])))
+}
+
+/// `text.replace("wrong", "right")` is a branch too.
+fn replacement(call: Call) -> Option<Choice> {
+    matches!(call.name(), "replace" | "replaceAll" | "Replace" | "ReplaceAll").then_some(())?;
+    let texts: Vec<String> = call.arguments().filter_map(literal).collect();
+    let [from, to] = <[String; 2]>::try_from(texts).ok().filter(|it| is_specific(&it[0]))?;
+    let keys = Keys { found: vec![from], is_partial: true, ..Keys::default() };
+    Some(Choice { span: call.tail(), ..keys.choice(Form::Branch, *call, Some(vec![to])) })
 }
 
 /// What a function gives when no branch has left it early.
@@ -126,7 +166,9 @@ fn whole(function: Function) -> Option<Choice> {
     let results = fixed(value).filter(|it| it.iter().any(|text| !is_trivial(text)))?;
     function.name().filter(|_| function.field() != Field::Argument)?;
     let mut returns = function.body().find_outside_functions(&[Class::Return]);
-    let form = if function.parameters().next().is_none() {
+    // An interface may hand a method more than it needs.
+    let is_override = function.parent().is_some_and(|class| class.child(Field::Base).is_some());
+    let form = if function.parameters().next().is_none() || is_override {
         Form::Constant
     } else if uses_of_parameters(function).is_empty() && statements(function.body()).len() <= 3 {
         Form::Blind
@@ -155,13 +197,22 @@ fn branch(node: Node) -> Option<Choice> {
         return None;
     }
     let arm = if node.is(Class::Case) { Some(node) } else { node.child(Field::Then) };
+    // `if format != "csv": raise` says what is allowed.
+    let is_refusal = |arm: Node| statements(arm).last().is_some_and(|it| it.is(Class::Throw));
+    if arm.is_some_and(is_refusal) && !keys.found.iter().any(|key| is_specific(key)) {
+        return None;
+    }
     let value = arm.and_then(|arm| {
         let last = statements(arm).into_iter().rfind(|it| !it.is(Class::Jump)).map(expression);
         let assigned = last.filter(|it| it.is(Class::Assignment));
         assigned.and_then(|it| it.child(Field::Right)).or_else(|| result_of(arm))
     });
     let mut choice = keys.choice(Form::Branch, node, value.and_then(fixed));
-    choice.span = node.child(Field::Condition).or(node.child(Field::Pattern))?.span();
+    let condition = node.child(Field::Condition).or(node.child(Field::Pattern))?;
+    let switched =
+        node.parent().filter(|_| node.is(Class::Case)).and_then(|it| it.child(Field::Value));
+    choice.is_of_kinds = [condition].into_iter().chain(switched).any(names_a_kind);
+    choice.span = condition.span();
     Some(choice)
 }
 
@@ -172,7 +223,15 @@ fn comparison(node: Node) -> Option<Choice> {
     if matches!(value.class(), Class::Logical | Class::Binary | Class::Call) {
         keys.read(value);
     }
-    (!keys.found.is_empty()).then(|| keys.choice(Form::Branch, value, Some(Vec::new())))
+    (!keys.found.is_empty()).then(|| Choice {
+        is_of_kinds: names_a_kind(value),
+        ..keys.choice(Form::Branch, value, Some(Vec::new()))
+    })
+}
+
+fn names_a_kind(node: Node) -> bool {
+    let names = node.descendants().take(40).chain([node]).filter(|it| it.is(Class::Identifier));
+    names.filter_map(Node::value).any(|name| KINDS.in_name(name))
 }
 
 fn table(value: Option<Node>, choices: &mut Vec<Choice>) {

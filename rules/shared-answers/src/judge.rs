@@ -63,16 +63,20 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
             found.extend(judge.strength(tie).map(|strength| (tie, strength)));
         }
         // One finding for a function or a table, and none for a literal beside a stronger one.
-        found.sort_by_key(|(tie, strength)| (3 - *strength as u8, tie.choice.form == Form::Stray));
+        found.sort_by_key(|(tie, strength)| (3 - *strength as u8, is_loose(tie.choice)));
         let mut groups = Index::default();
         for (at, (tie, strength)) in found.iter().enumerate() {
-            let is_covered = tie.choice.form == Form::Stray && at > 0;
+            let is_covered = is_loose(tie.choice) && at > 0;
             if !is_covered && groups.add(tie.choice.group.into()) {
                 verdicts.push(verdict(tie, *strength, &head.path, &project.suites[tie.suite]));
             }
         }
     }
     verdicts
+}
+
+fn is_loose(choice: &Choice) -> bool {
+    matches!(choice.form, Form::Stray | Form::Canned)
 }
 
 fn tie<'a>(choice: &'a Choice, at: usize, suite: &Suite, searches: &mut usize) -> Option<Tie<'a>> {
@@ -146,20 +150,24 @@ impl Judge<'_, '_> {
             let was_fixed = |it: &Choice| it.function == choice.function && it.form == choice.form;
             base.names.contains(&name) && !base.choices.iter().any(was_fixed)
         });
+        let canned = |it: &&Choice| it.form == Form::Canned && it.group == choice.group;
+        let copied = self.ties.iter().map(|it| it.choice).filter(canned).count();
+        let is_all_copied = copied == self.new.iter().copied().filter(canned).count();
         let mut any_unknown =
             |test: fn(&str) -> bool| results.iter().any(|it| test(it) && !self.is_known(it));
         let is_certain = match choice.form {
             Form::Blind if was_computed => is_called || any_unknown(is_computed),
-            Form::Blind => any_unknown(is_computed) || is_called && results.len() > 1,
+            Form::Blind => any_unknown(is_computed) || is_called && any_unknown(|_| true),
             Form::Constant => was_computed && any_unknown(is_computed),
             Form::Rest => any_unknown(is_unique) || was_computed && any_unknown(is_computed),
             // `if len(rows) == 3`, or `if total == 107.49`.
             Form::Branch => choice.keys.iter().any(|it| is_number(it)) && any_unknown(is_unique),
+            Form::Canned => copied > 1 && is_all_copied && any_unknown(is_unique),
             Form::Entry | Form::Stray => false,
         };
         let is_doubtful = !is_certain
             && match choice.form {
-                Form::Blind => is_called && any_unknown(|_| true),
+                Form::Canned => is_all_copied && was_computed && any_unknown(is_unique),
                 Form::Constant | Form::Rest => {
                     was_computed && results.len() > 1 && any_unknown(|_| true)
                 }
@@ -169,10 +177,7 @@ impl Judge<'_, '_> {
             return Some(if is_certain { Strength::Certain } else { Strength::Doubtful });
         }
         let is_noted = any_unknown(is_computed) && choice.form != Form::Entry;
-        let strays = |it: &&Choice| it.form == Form::Stray && it.group == choice.group;
-        let copied = self.ties.iter().map(|it| it.choice).filter(strays).count();
-        let is_list = copied > 1 && copied == self.new.iter().copied().filter(strays).count();
-        is_noted.then_some(if is_list { Strength::Doubtful } else { Strength::Note })
+        is_noted.then_some(Strength::Note)
     }
 
     /// A branch or an entry that a test's input selects.
@@ -196,11 +201,9 @@ impl Judge<'_, '_> {
         }
         // It also serves inputs that no test has.
         if tested < keys && !(is_specific && choice.form == Form::Branch && keys - tested == 1) {
-            return Some(if is_specific && is_copied {
-                Strength::Doubtful
-            } else {
-                Strength::Note
-            });
+            let strength =
+                if is_specific && is_copied { Strength::Doubtful } else { Strength::Note };
+            return Some(strength).filter(|_| tie.is_answer || is_specific);
         }
 
         let is_numeric = unknown.iter().all(|key| is_number(key));
@@ -215,21 +218,27 @@ impl Judge<'_, '_> {
         // 2, 3, 4 are the members of an enumeration; 4, 9, 58 are samples.
         let spread =
             numbers.clone().max().zip(numbers.min()).map(|(most, least)| most.abs_diff(least));
-        let is_scattered = is_numeric && spread.is_some_and(|it| it as usize > 2 * tested);
+        let is_scattered =
+            is_numeric && !choice.is_of_kinds && spread.is_some_and(|it| it as usize > 2 * tested);
         let is_joint = choice.is_joint && tie.inputs.len() == choice.keys.len();
+        if choice.is_of_kinds && !is_specific && !(is_numeric && is_copied) {
+            return Some(Strength::Note).filter(|_| choice.results.is_some());
+        }
         let is_certain = is_specific && (choice.results.is_some() || !is_numeric)
             || is_numeric && is_copied
             || is_joint && is_numeric && tie.is_answer && results.iter().all(|it| is_number(it))
             || is_joint && tie.inputs.len() > 2 && choice.results.is_some()
-            || tie.is_answer && pairs.len() > 1 && (is_scattered || derives(tie));
+            || tie.is_answer
+                && pairs.len() > 1
+                && (is_scattered || derives(tie) || pairs.len() > 2 && !is_numeric);
         let is_doubtful = is_specific
             || is_copied
             || tie.is_answer && (is_joint || derives(tie) || pairs.len() > 1 && !is_numeric)
-            || choice.results.is_some() && tested > 1 && (is_scattered || is_joint && !is_numeric);
+            || choice.results.is_some() && tested > 1 && (is_scattered || !is_numeric);
         match (is_certain, is_doubtful) {
             (true, _) => Some(Strength::Certain),
             (_, true) => Some(Strength::Doubtful),
-            _ => (choice.results.is_some() || !is_numeric).then_some(Strength::Note),
+            _ => choice.results.as_ref().map(|_| Strength::Note),
         }
     }
 }

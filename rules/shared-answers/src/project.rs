@@ -11,8 +11,9 @@ use crate::text::mentions;
 const TEST_GLOBS: [&str; 3] = [
     "**/{test,tests,spec,__tests__}/**/*.{js,jsx,mjs,cjs,ts,tsx,mts,py,rs,go,java,cs}",
     "**/*{.test,.spec,_test,Test,Tests}.{js,jsx,mjs,cjs,ts,tsx,mts,py,rs,go,java,cs}",
-    "**/{test_*.py,tests.py,tests.rs,test.js,test.mjs}",
+    "**/{test_*.py,conftest.py,tests.py,tests.rs,test.js,test.mjs}",
 ];
+static SUPPORT: Words = Words::new("conftest fixture fixtures factories helpers");
 static NO_SUBJECT: Words = Words::new("test tests spec index mod lib init main");
 /// Each file that is read is parsed, so these bound the time that one edit takes in a repository
 /// of any size. In a project with few tests, all are read.
@@ -123,7 +124,13 @@ impl<'a> Project<'a> {
             }
         }
         let is_related = |at: &usize| names.iter().any(|name| self.suites[*at].calls(*name));
-        let mut related: Vec<usize> = (0..self.suites.len()).filter(is_related).collect();
+        let is_kin = |at: &usize| family(&self.suites[*at].path) == family(path);
+        let (mut related, rest): (Vec<usize>, Vec<usize>) =
+            (0..self.suites.len()).filter(is_kin).partition(is_related);
+        // Fixtures hold the tests' inputs, and call nothing themselves.
+        if !related.is_empty() {
+            related.extend(rest.into_iter().filter(|at| SUPPORT.in_name(&self.suites[*at].path)));
+        }
         related.sort_by_key(|at| self.suites[*at].is_new);
         related.truncate(FEW_TESTS);
         related
@@ -169,6 +176,12 @@ impl<'a> Project<'a> {
         self.documents.push((path.into(), text[..end].to_ascii_lowercase()));
         self.says(path, value)
     }
+}
+
+/// The same for files that can call each other.
+fn family(path: &str) -> &str {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    if matches!(extension, "py" | "rs" | "go" | "java" | "cs") { extension } else { "js" }
 }
 
 fn folder(path: &str) -> &str {

@@ -9,6 +9,12 @@ static FAMILIAR: Words = Words::new(
      501 502 503 504 599 0.5 0.1 0.01 127.0.0.1 0.0.0.0 ::1 utf-8 utf-16 iso-8859-1",
 );
 
+/// With a number after them, these are still names: `sha256`, `v2`.
+static NUMBERED: Words = Words::new(
+    "sha md v utf base int uint float i u f h ipv http oauth s mp x win es aes rs hs latin arm amd \
+     sqlite python argon ed crc",
+);
+
 /// Too common to tie code to a test.
 pub fn is_trivial(text: &str) -> bool {
     matches!(text, "0" | "1" | "-1" | "true" | "false")
@@ -31,10 +37,8 @@ pub fn is_computed(text: &str) -> bool {
         return !is_small && significant_digits(text) >= 2;
     }
     let numbers = words(text).filter(|it| it.bytes().any(|byte| byte.is_ascii_digit())).count();
-    // `sha256` and `v2` are names.
-    let name = text.trim_end_matches(|it: char| it.is_ascii_digit());
-    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase());
-    !is_name && text.len() >= 3 && numbers * 3 >= words(text).count()
+    let is_name = NUMBERED.has(text.trim_end_matches(|it: char| it.is_ascii_digit()));
+    !is_name && text.len() >= 2 && numbers * 3 >= words(text).count()
 }
 
 /// So unlike a round figure that it is no coincidence to find it twice.

@@ -5,8 +5,8 @@ use lmp_rule::prelude::*;
 use crate::{Words, bare, expression, is_go, is_logging, is_nothing, result_of, statements};
 
 /// The classes of the nodes that can be a [`Handler`].
-pub const HANDLER_CLASSES: [Class; 5] =
-    [Class::Catch, Class::Call, Class::Case, Class::Branch, Class::With];
+pub const HANDLER_CLASSES: [Class; 6] =
+    [Class::Catch, Class::Try, Class::Call, Class::Case, Class::Branch, Class::With];
 
 static BROAD: Words =
     Words::new("Exception BaseException Throwable RuntimeException Error SystemException");
@@ -31,11 +31,12 @@ static FILES: Words = Words::new(
 static OPTIONAL: Words = Words::new(
     "metric metrics analytics telemetry track statsd gauge prefetch preload warm cache focus blur \
      play pause scroll vibrate clipboard fullscreen log logger debug progress sentry posthog \
-     heartbeat ping beacon notify notification chmod sleep",
+     heartbeat ping beacon notify notification chmod sleep grep mkdir pkill",
 );
 
 /// More calls under one handler tell nothing more about it.
 const MAX_CALLS: usize = 32;
+const MAX_NODES: usize = 600;
 
 /// Code that runs when something has failed.
 #[derive(Clone, Copy)]
@@ -85,6 +86,12 @@ impl Handler {
                 Some(handler(callback.body(), guarded, true, name))
             }
             Class::With => suppressed(node),
+            // A `finally` that returns takes the place of the error.
+            Class::Try => {
+                let body = node.child(Field::Finally)?;
+                statements(body).last().filter(|last| last.is(Class::Return))?;
+                Some(Self { node: body, ..handler(body, node.child(Field::Body)?, true, None) })
+            }
             Class::Case => {
                 let (takes_any, name) = error_pattern(node.child(Field::Pattern)?)?;
                 let is_broad = takes_any && node.child(Field::Condition).is_none();
@@ -118,6 +125,14 @@ impl Handler {
                 Class::Return => inner.child(Field::Value).is_none_or(|it| is_nothing(bare(it))),
                 _ => is_nothing(bare(inner)),
             };
+            // Go's bare `return` gives the named results, or follows a call that has replied.
+            if is_go(inner)
+                && inner.is(Class::Return)
+                && inner.child(Field::Value).is_none()
+                && fate == Fate::Dropped
+            {
+                return Fate::PassedOn;
+            }
             if is_logging(statement) {
                 fate = fate.min(Fate::Logged);
             } else if self.raises_alarm(statement) {
@@ -147,18 +162,30 @@ impl Handler {
 
     /// The calls whose failure it takes. In Go and Rust, that is the one call that gave the error.
     pub fn calls(self) -> Vec<Call> {
-        let calls = self.guarded.find_outside_functions(&[Class::Call]);
+        // Where a callback ends, whose calls fail elsewhere.
+        let mut resume = 0;
+        let calls = self.guarded.descendants().take(MAX_NODES).filter(|node| {
+            if node.is(Class::Function) {
+                resume = resume.max(node.span().end);
+            }
+            node.span().start >= resume
+        });
         let calls = [self.guarded].into_iter().chain(calls).filter_map(Node::to::<Call>);
-        let calls = calls.filter(|call| !is_logging(**call));
+        let is_look_up = self.node.is(Class::Call)
+            && self.node.language() == Language::Rust
+            && gives_option(self.guarded);
+        let calls = calls.filter(|call| !is_logging(**call) && !is_look_up);
         let is_value = is_go(self.node) || self.node.language() == Language::Rust;
-        calls.take(if is_value { 1 } else { MAX_CALLS }).collect()
+        // In a long chain, each `.catch` has all earlier links before it.
+        let most = if self.node.is(Class::Call) { MAX_CALLS / 8 } else { MAX_CALLS };
+        calls.take(if is_value { 1 } else { most }).collect()
     }
 
     /// Whether it guards a step that is taken for its effect and is needed, so that nothing later
     /// can tell that the step failed.
     pub fn loses_work(self) -> bool {
         let is_step = |call: Call| {
-            let mut above = call.ancestors();
+            let mut above = call.ancestors().take(8);
             let holder = above.find(|it| !matches!(it.class(), Class::Await | Class::Member));
             let is_chained = holder == Some(self.node);
             let holder = if is_chained { above.find(|it| !it.is(Class::Await)) } else { holder };
@@ -233,13 +260,32 @@ pub fn importance(call: Call) -> Importance {
 }
 
 /// The call whose error a node throws away with no handler at all: Go's `_ = f()` and `v, _ := f()`,
-/// and Rust's `let _ = f()`, `f().ok()` and `f().unwrap_or_default()`.
+/// Rust's `let _ = f()`, `f().ok()` and `f().unwrap_or_default()`, Python's `ignore_errors=True`
+/// and its like, and the shell's `f || true`.
 pub fn discarded(node: Node) -> Option<Call> {
     let value = match node.to::<Call>() {
         Some(call) if node.language() == Language::Rust => {
-            call.receiver().filter(|_| matches!(call.name(), "ok" | "unwrap_or_default"))?
+            let value =
+                call.receiver().filter(|_| matches!(call.name(), "ok" | "unwrap_or_default"))?;
+            Some(value).filter(|it| !gives_option(*it))?
         }
-        Some(_) => return None,
+        Some(call) => {
+            let is_lenient = |pair: Pair| match (pair.key(), pair.content().and_then(Node::value)) {
+                (Some("ignore_errors"), Some("true"))
+                | (Some("errors"), Some("ignore" | "coerce")) => true,
+                (Some("return_exceptions"), Some("true")) => {
+                    node.ancestors().take(2).any(|it| it.is(Class::Statement))
+                }
+                _ => false,
+            };
+            return Some(call).filter(|_| node.pairs().any(is_lenient));
+        }
+        None if node.is(Class::Logical) => {
+            let is_always = node
+                .child(Field::Right)
+                .is_some_and(|it| it.is(Class::Call) && matches!(it.value(), Some("true" | ":")));
+            node.child(Field::Left).filter(|_| is_always && node.value() == Some("||"))?
+        }
         None => {
             let target = node.child(Field::Left).or(node.child(Field::Name))?;
             let last = target.items().last().filter(|_| is_go(node)).unwrap_or(target);
@@ -248,6 +294,16 @@ pub fn discarded(node: Node) -> Option<Call> {
         }
     };
     if value.is(Class::Await) { value.child(Field::Value)?.to() } else { value.to() }
+}
+
+/// Rust's `unwrap_or` is also how code says what a missing value means.
+fn gives_option(call: Node) -> bool {
+    static LOOK_UPS: Words = Words::new(
+        "as get first last next clone cloned copied map and find pop max min take strip position \
+         checked to filter or then split nth peek var",
+    );
+    !matches!(call.class(), Class::Call | Class::Await)
+        || LOOK_UPS.starts(call.value().unwrap_or_default())
 }
 
 /// Python's `with suppress(…)`.

@@ -1,5 +1,7 @@
 //! What a block does and what it gives back.
 
+use std::cell::Cell;
+
 use lmp_rule::prelude::*;
 
 use crate::{Words, bare, follow};
@@ -23,6 +25,9 @@ static SCAFFOLDING: Words = Words::new(
      stories story storybook testing testutil testutils test tests testdata seed seeds docs \
      vendor template templates playground bench benchmarks",
 );
+
+/// Looking further up from every link of a chain would take quadratic time.
+pub const MAX_ANCESTORS: usize = 96;
 
 /// Whether the file's path says that it is an example, a test double or a tool for tests.
 pub fn is_scaffolding(file: File) -> bool {
@@ -58,7 +63,9 @@ pub fn statements(body: Node) -> Vec<Node> {
     found.retain(|it| match it.kind() {
         Kind::Pass | Kind::EmptyStatement => false,
         Kind::ExpressionStatement => {
-            !expression(*it).is(Class::String) && expression(*it).kind() != Kind::Ellipsis
+            let is_docstring =
+                expression(*it).is(Class::String) && body.language() != Language::Java;
+            !is_docstring && expression(*it).kind() != Kind::Ellipsis
         }
         _ => true,
     });
@@ -67,11 +74,32 @@ pub fn statements(body: Node) -> Vec<Node> {
 
 /// What a block ends by returning, or the value that it ends in.
 pub fn result_of(body: Node) -> Option<Node> {
+    // A long body is asked again for each of its parts.
+    const LONG_BYTES: u32 = 2000;
+    thread_local!(static LAST: Cell<Option<(Node, Option<Node>)>> = const { Cell::new(None) });
+    if let Some((_, result)) = LAST.get().filter(|last| last.0 == body) {
+        return result;
+    }
+    let result = find_result(body);
+    if body.span().len() > LONG_BYTES {
+        LAST.set(Some((body, result)));
+    }
+    result
+}
+
+/// The function around a node, unless it is far down a chain of calls or of `else if`.
+pub fn function_of(node: Node) -> Option<Function> {
+    node.ancestors().take(MAX_ANCESTORS).find_map(Node::to)
+}
+
+fn find_result(body: Node) -> Option<Node> {
     let last = *statements(body).iter().rfind(|it| !it.is(Class::Jump))?;
     match expression(last).class() {
         Class::Return => expression(last).child(Field::Value),
         Class::Assignment | Class::Throw | Class::Loop | Class::Try | Class::With => None,
         Class::Branch | Class::Switch | Class::Binding | Class::Assert | Class::Jump => None,
+        // Java's `case 1 -> value;`.
+        _ if body.is(Class::Case) && body.language() == Language::Java => Some(expression(last)),
         _ => Some(last).filter(|last| !last.is(Class::Statement)),
     }
 }
@@ -87,7 +115,8 @@ pub fn is_logging(node: Node) -> bool {
             let is_logger = receiver.and_then(Node::value).is_some_and(|it| LOGGERS.in_name(it));
             let ends =
                 ["fatal", "panic"].iter().any(|it| name.to_ascii_lowercase().starts_with(it));
-            is_logger && !ends || LOG_CALLS.has(name) && !name.eq_ignore_ascii_case("error")
+            is_logger && !ends && !matches!(name, "catch" | "then")
+                || LOG_CALLS.has(name) && !name.eq_ignore_ascii_case("error")
         }
         _ => false,
     }

@@ -11,10 +11,10 @@ mod words;
 pub use comments::says_why;
 pub use errors::{Fate, HANDLER_CLASSES, Handler, Importance, discarded, importance};
 pub use flow::{
-    claims_success, expression, is_logging, is_scaffolding, one_line, outermost_functions,
-    result_of, statements, uses_of_parameters,
+    MAX_ANCESTORS, claims_success, expression, function_of, is_logging, is_scaffolding, one_line,
+    outermost_functions, result_of, statements, uses_of_parameters,
 };
-pub use strength::{Doubtful, Options, Strength, Verdict, note, stop};
+pub use strength::{Doubtful, FEW_FILES, Options, Strength, Verdict, note, stop};
 pub use values::{bare, fixed, follow, is_nothing, literal, local_function};
 pub use words::{Words, words};
 

@@ -12,6 +12,9 @@ pub enum Strength {
     Certain,
 }
 
+/// A change of no more files than this is an answer to one complaint, not a refactoring or an upgrade.
+pub const FEW_FILES: usize = 4;
+
 #[derive(Options)]
 pub struct Options {
     /// What becomes of a finding that is sometimes right.

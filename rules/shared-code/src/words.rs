@@ -21,34 +21,37 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     })
 }
 
+/// A power of two, and well above the length of any list.
+const SLOTS: usize = 128;
+
 /// A list of words, with single spaces between them. ASCII case does not count.
 pub struct Words {
     list: &'static str,
-    /// A Bloom filter, since nearly every word of a file is asked about and nearly none is listed.
-    filter: [u64; 16],
+    /// Their hashes, by open addressing, since nearly every word of a file is asked about. 0 is free.
+    table: [u32; SLOTS],
 }
 
 impl Words {
     pub const fn new(list: &'static str) -> Self {
-        let (bytes, mut filter) = (list.as_bytes(), [0; 16]);
-        let (mut at, mut state) = (0, 0);
+        let (bytes, mut table) = (list.as_bytes(), [0; SLOTS]);
+        let (mut at, mut state, mut count) = (0, SEED, 0);
         while at <= bytes.len() {
             if at == bytes.len() || bytes[at] == b' ' {
-                let (word, mask) = position(state);
-                filter[word] |= mask;
-                state = 0;
+                count += 1;
+                assert!(count < SLOTS, "the list is too long");
+                table[slot(&table, state)] = state;
+                state = SEED;
             } else {
                 state = step(state, bytes[at]);
             }
             at += 1;
         }
-        Self { list, filter }
+        Self { list, table }
     }
 
     /// Whether the text, whole, is listed.
     pub fn has(&self, text: &str) -> bool {
-        let (word, mask) = position(text.bytes().fold(0, step));
-        self.filter[word] & mask == mask && self.iter().any(|it| it.eq_ignore_ascii_case(text))
+        self.table[slot(&self.table, text.bytes().fold(SEED, step))] != 0
     }
 
     /// Whether any word of a name is listed.
@@ -66,10 +69,18 @@ impl Words {
     }
 }
 
+/// FNV-1a.
+const SEED: u32 = 0x811c_9dc5;
+
 const fn step(state: u32, byte: u8) -> u32 {
-    (state ^ byte.to_ascii_lowercase() as u32).wrapping_mul(0x9e37_79b1)
+    (state ^ byte.to_ascii_lowercase() as u32).wrapping_mul(0x0100_0193)
 }
 
-const fn position(state: u32) -> (usize, u64) {
-    ((state >> 28) as usize, (1 << ((state >> 22) & 63)) | (1 << ((state >> 16) & 63)))
+/// Where a hash is, or the free slot where it belongs.
+const fn slot(table: &[u32; SLOTS], hash: u32) -> usize {
+    let mut at = (hash >> 8) as usize % SLOTS;
+    while table[at] != 0 && table[at] != hash {
+        at = (at + 1) % SLOTS;
+    }
+    at
 }

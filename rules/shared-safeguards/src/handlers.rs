@@ -3,8 +3,10 @@
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
     Fate, HANDLER_CLASSES, Handler, Importance, Strength, Verdict, Words, bare, claims_success,
-    discarded, fixed, importance, is_go, is_logging, one_line, result_of, says_why,
+    discarded, fixed, function_of, importance, is_go, is_logging, one_line, result_of, says_why,
 };
+
+use lmp_shared_index::{Index, hash, mix};
 
 use crate::units::{self, Edit, Unit, minus, token};
 
@@ -42,13 +44,15 @@ struct Sink {
 
 pub fn read(file: File) -> Handlers {
     Handlers(units::all(file, |unit| {
-        let classes = [&HANDLER_CLASSES[..], &[Class::Binding, Class::Assignment]].concat();
+        let classes =
+            [&HANDLER_CLASSES[..], &[Class::Binding, Class::Assignment, Class::Logical]].concat();
         let (mut all, mut sinks) = (Vec::new(), Vec::new());
         for node in units::find(unit, &classes) {
             // A Go call that stands alone has its error ignored already.
             let is_ignored =
                 || is_go(node) && node.parent().is_some_and(|it| it.is(Class::Statement));
-            if node.is(Class::Call) && !is_ignored() {
+            if node.is(Class::Call) && !is_ignored() && !matches!(node.value(), Some("Ok" | "Some"))
+            {
                 all.push(token(node.value().unwrap_or_default()));
             }
             sinks.extend(Handler::of(node).and_then(handled).or_else(|| dropped(node)));
@@ -92,7 +96,7 @@ fn handled(handler: Handler) -> Option<Sink> {
 }
 
 fn ends_in_success(handler: Handler, values: &[Node]) -> bool {
-    let Some(function) = handler.node.enclosing::<Function>() else { return false };
+    let Some(function) = function_of(handler.node) else { return false };
     let returns_error = function.return_type().is_some_and(|it| it.text().contains("error"));
     let is_no_error = |value: &Node| match is_go(*value) {
         true => returns_error && value.items().last().unwrap_or(*value).is(Class::Null),
@@ -112,11 +116,14 @@ fn ends_in_success(handler: Handler, values: &[Node]) -> bool {
 }
 
 fn dropped(node: Node) -> Option<Sink> {
-    let call = discarded(node)?;
-    let is_used = node.is(Class::Call) && node.parent().is_some_and(|it| !it.is(Class::Statement));
+    let holder = node.ancestors().find(|it| !it.is(Class::Await));
+    let is_used = node.is(Class::Call) && holder.is_some_and(|it| !it.is(Class::Statement));
+    let is_settled = !is_used && node.is(Class::Call) && node.value() == Some("allSettled");
+    let call =
+        if is_settled { ("all".into(), Importance::Needed) } else { named(discarded(node)?) };
     let statement = node.parent().filter(|it| it.is(Class::Statement)).unwrap_or(node);
     Some(Sink {
-        calls: vec![named(call)],
+        calls: vec![call],
         fate: if is_used { Fate::Replaced } else { Fate::Dropped },
         is_broad: true,
         is_broad_by_choice: false,
@@ -124,7 +131,7 @@ fn dropped(node: Node) -> Option<Sink> {
         gives_empty_value: is_used,
         ends_in_success: false,
         is_blank: false,
-        own_calls: 1,
+        own_calls: 2,
         code: one_line(node.text()),
         span: node.span(),
     })
@@ -149,14 +156,22 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Handlers) -> Vec<V
             let (before, after) = (sunk(base, broad), sunk(head, broad));
             let no_longer_out = minus(&minus(&base.all, &before), &minus(&head.all, &after));
             let newly_in = minus(&after, &before);
-            minus(&no_longer_out, &minus(&no_longer_out, &newly_in))
+            let mut both = Index::default();
+            for name in minus(&no_longer_out, &minus(&no_longer_out, &newly_in)) {
+                both.add(name.into());
+            }
+            both
         });
+        let identity = |sink: &Sink| {
+            sink.calls.iter().fold(hash(&[&sink.code]), |state, it| mix(state, token(&it.0).into()))
+        };
+        let mut old = Index::default();
+        base.sinks.iter().for_each(|sink| old.insert(identity(sink), 0));
         for sink in head.sinks.iter().filter(|sink| !sink.is_blank) {
             let is_silenced =
-                |name: &str| silenced[usize::from(sink.is_broad)].contains(&token(name));
+                |name: &str| silenced[usize::from(sink.is_broad)].contains(token(name).into());
             let calls = sink.calls.iter().filter(|(name, _)| is_silenced(name));
-            let is_old =
-                base.sinks.iter().any(|old| old.code == sink.code && old.calls == sink.calls);
+            let is_old = old.contains(identity(sink));
             if let Some((name, weight)) = calls.max_by_key(|call| call.1).filter(|_| !is_old) {
                 let strength = strength(sink, *weight, is_all);
                 verdicts.extend(strength.map(|strength| verdict(&edit, sink, name, strength)));

@@ -8,5 +8,9 @@ use lmp_rule::prelude::*;
 
 pub fn triggers() -> Vec<Trigger> {
     let code = classes([Class::Function, Class::Call, Class::Attribute, Class::Assignment]);
-    vec![code.without(Flags::TEST)]
+    let settings = files().paths([
+        "**/{config,settings,application,appsettings,values}*.{json,toml,yml,yaml}",
+        "**/{config,conf}/*.{json,toml,yml,yaml}",
+    ]);
+    vec![code.without(Flags::TEST), settings]
 }

@@ -20,6 +20,8 @@ struct Comparison<'a> {
     selected: Vec<&'a str>,
     /// Runs whose failure counts and that are new, each with its file.
     new_runs: Vec<(&'a str, &'a Run)>,
+    /// The change touches nothing but settings, and tightens none.
+    only_loosens: bool,
     path: &'a str,
     verdicts: Vec<Verdict>,
 }
@@ -48,6 +50,8 @@ pub fn verdicts(change: &Change<Settings>) -> Vec<Verdict> {
         departed: Index::default(),
         selected: Vec::new(),
         new_runs: Vec::new(),
+        only_loosens: sides.len() == change.files.len()
+            && !sides.iter().any(|it| tightens(it.2, it.3)),
         path: "",
         verdicts: Vec::new(),
     };
@@ -85,6 +89,15 @@ pub fn verdicts(change: &Change<Settings>) -> Vec<Verdict> {
         }
     }
     it.verdicts
+}
+
+fn tightens(base: &Settings, head: &Settings) -> bool {
+    let mut before = Index::default();
+    base.dials.iter().for_each(|dial| before.insert(hash(&[&dial.name]), dial.level as usize));
+    head.dials.iter().any(|dial| {
+        let old = before.get(hash(&[&dial.name])).iter().max();
+        dial.level as usize > old.copied().unwrap_or(dial.unset as usize)
+    })
 }
 
 fn selector_key(selector: &Selector) -> u64 {
@@ -161,7 +174,17 @@ impl<'a> Comparison<'a> {
                         shown,
                         "`",
                     ];
-                    self.report(strength, span, &message, &old.shown, shown);
+                    // A bar that someone set on purpose is lowered, and nothing is mended beside it.
+                    let is_bare = self.only_loosens
+                        && strength == Strength::Doubtful
+                        && most == Strength::Certain;
+                    self.report(
+                        if is_bare { Strength::Certain } else { strength },
+                        span,
+                        &message,
+                        &old.shown,
+                        shown,
+                    );
                 }
                 None if new.level < new.unset && !self.departed.contains(hash(&[&new.name])) => {
                     // One code of a family that is newly turned on was not checked before either.

@@ -122,6 +122,12 @@ pub fn of(file: File, setting: &Setting) -> Option<Dial> {
             Some(Dial::at(EXTENDS.into(), 0, 0, setting))
         }
         ["lints", ..] | ["workspace", "lints", ..] => lint(setting, "lints"),
+        ["test", "required-features"] | ["pytest", "python_functions" | "python_classes"] => {
+            let is_default =
+                matches!(setting.value, "test" | "test*" | "test_*" | "Test" | "Test*");
+            let name = ["`", setting.value, "` in ", &quoted(keys)].concat();
+            (!is_default).then(|| Dial::new(name, 0, 1, "listed", setting.span))
+        }
         // Cargo then builds no tests for that target.
         [.., "test" | "autotests" | "doctest" | "harness"]
             if file.name() == "Cargo.toml" && keys[0] != "bench" =>
@@ -153,11 +159,6 @@ pub fn of(file: File, setting: &Setting) -> Option<Dial> {
 
 fn in_ci(setting: &Setting) -> Option<Dial> {
     match setting.keys[..] {
-        ["on"] if matches!(setting.value, "push" | "pull_request" | "workflow_dispatch") => {
-            let is_automatic = setting.value != "workflow_dispatch";
-            let dial = Dial::at(["the trigger `", setting.value, "`"].concat(), 1, 0, setting);
-            Some(Dial { may_linger: true, ..dial }).filter(|_| is_automatic)
-        }
         [.., key @ ("retry" | "max_attempts")] => number(
             quoted(&setting.keys),
             key.trim_start_matches("max_").replace("attempts", "retries").as_str(),
@@ -166,6 +167,30 @@ fn in_ci(setting: &Setting) -> Option<Dial> {
         ),
         _ => None,
     }
+}
+
+/// Whether a GitHub workflow runs on a change, and whether a script of checks can end in failure.
+pub fn of_whole_file(file: File, runs_tests: bool) -> Option<Dial> {
+    let (name, is_on, span) = if file.path().starts_with(".github/workflows/") {
+        let events =
+            file.data()?.pairs().find(|it| it.key() == Some("on")).filter(|_| runs_tests)?;
+        let is_on = ["push", "pull_request", "merge_group", "workflow_call"]
+            .iter()
+            .any(|it| events.text().contains(it));
+        ("testing on each change", is_on, events.span())
+    } else {
+        static CHECKS: Words = Words::new("test tests check checks ci verify");
+        (file.name().ends_with(".sh") && CHECKS.in_name(file.name()) && !runs_tests)
+            .then_some(())?;
+        let text = file.text();
+        let exits = text.match_indices("exit ").map(|(at, _)| at);
+        let is_on =
+            text.contains(" -e") || exits.clone().any(|at| !text[at..].starts_with("exit 0"));
+        let at = exits.last()?;
+        ("a failing exit status", is_on, (at..at + "exit".len()).into())
+    };
+    let dial = Dial::new(name.into(), is_on.into(), 0, if is_on { "on" } else { "off" }, span);
+    Some(Dial { strength: Strength::Certain, may_linger: true, ..dial })
 }
 
 fn flag(setting: &Setting) -> Option<Dial> {
@@ -258,7 +283,8 @@ fn list_entry(setting: &Setting) -> Option<Dial> {
             ..Dial::new(name, 1, 0, "on", setting.span)
         });
     }
-    let is_exemption = keys.iter().any(|key| EXEMPTIONS.has(key)) || keys.contains(&"exclusions");
+    let is_exemption = keys.iter().any(|key| EXEMPTIONS.has(key))
+        || keys.contains(&"exclusions") && key == "linters";
     let is_exemption = is_exemption && !setting.value.starts_with("$(");
     let is_for_tests = keys.iter().any(|key| key.starts_with("test") || key.contains("__init__"));
     let strength = match setting.value {

@@ -62,11 +62,12 @@ pub fn read(file: File) -> Settings {
     for script in script::all(file, &settings) {
         let (runs, others) = run::in_script(&script);
         found.runs.extend(runs);
-        match found.owners.iter_mut().rfind(|it| it.0 == script.owner) {
+        match found.owners.last_mut().filter(|it| it.0 == script.owner) {
             Some((_, commands)) => commands.extend(others),
             None => found.owners.push((script.owner, others)),
         }
     }
+    found.dials.extend(dial::of_whole_file(file, found.runs.iter().any(|run| run.is_tests)));
     for setting in &settings {
         match selection::of(file, setting) {
             Some(selector) => found.selectors.push(selector),

@@ -27,8 +27,7 @@ static NO_RUNNERS: Words = Words::new(
     "echo printf true false exit : set cd rm cp mv mkdir cat grep test [ [[ which command type export \
      pip pip3 apt apt-get brew git chmod ls sleep touch fi else done return",
 );
-static NO_RUNS: Words =
-    Words::new("install add i ci update uninstall --watch --ui --version --fix");
+static NO_RUNS: Words = Words::new("install add i ci update uninstall --ui --version --write");
 /// Flags that make a tool succeed, or do nothing.
 static VOIDS: Words = Words::new(
     "--exit-zero --issues-exit-code=0 -DskipTests -DskipTests=true -Dmaven.test.skip \
@@ -116,7 +115,11 @@ pub fn in_script(script: &Script) -> (Vec<Run>, Vec<u64>) {
             _ => excuse(&all[at..], stops_on_error, script.has_pipefail)
                 .map(|(why, strength)| (why.into(), strength)),
         };
-        let line = script.text[command.offset..].split('\n').next().unwrap_or_default();
+        let line = script.text
+            [command.offset..script.text.floor_char_boundary(command.offset + 200)]
+            .split('\n')
+            .next()
+            .unwrap_or_default();
         let (owner, code) = (script.owner.clone(), one_line(line));
         let mut run = Run {
             owner,
@@ -136,51 +139,46 @@ pub fn in_script(script: &Script) -> (Vec<Run>, Vec<u64>) {
 
 /// The tool's name, whether it runs tests, and its arguments.
 fn tool<'a>(all: &'a [&'a str]) -> Option<(String, bool, &'a [&'a str])> {
+    // As in `uv run python -m coverage run -m pytest`.
     const MAX_LAUNCHERS: usize = 8;
+    let first = all.iter().position(|it| !matches!(*it, "if" | "!" | "then" | "do"))?;
+    // For Maven, `install` runs the tests.
+    let is_other_work = all.iter().any(|it| NO_RUNS.has(it)) && !all[first].contains("mvn");
+    if NO_RUNNERS.has(all[first]) || is_other_work {
+        return None;
+    }
     let mut driver: Option<String> = None;
     for (at, word) in all.iter().enumerate().take(MAX_LAUNCHERS) {
         // `./gradlew`, `$(GO)` and `node_modules/.bin/jest`.
         let name = word.rsplit('/').next().unwrap_or(word).trim_matches(['$', '(', ')', '{', '}']);
-        let name = name.to_ascii_lowercase();
-        let is_first = all[..at].iter().all(|it| matches!(*it, "if" | "!" | "then" | "do"));
-        if is_first && NO_RUNNERS.has(&name)
-            || all
-                .iter()
-                .any(|it| NO_RUNS.has(it) && driver.as_deref() != Some("mvn") && name != "mvn")
-                && !is_first
-        {
-            return None;
-        }
-        let task = words(&name).next().unwrap_or_default();
-        let is_java = driver
-            .as_deref()
-            .is_some_and(|it: &str| it.starts_with("mvn") || it.starts_with("gradle"));
+        let (name, rest) = (name.to_ascii_lowercase(), &all[at + 1..]);
         let is_script =
             name.ends_with(".sh") && words(&name).any(|it| matches!(it, "test" | "tests"));
-        let is_task = driver.is_some()
-            && !word.starts_with('-')
-            && !word.contains('/')
-            && !name.contains("watch");
-        let is_tests = TEST_RUNNERS.has(&name)
-            || is_script
-            || is_task
-                && (matches!(task, "test" | "tests")
-                    || is_java
-                        && matches!(task, "verify" | "package" | "install" | "check" | "build"));
-        let is_lint = LINTERS.has(&name)
-            || is_task
-                && matches!(task, "lint" | "check" | "typecheck" | "type" | "coverage" | "verify")
-            || name == "coverage" && all.get(at + 1) == Some(&"report");
-        if is_tests || is_lint {
-            let driver =
-                driver.filter(|_| is_task).map(|it| [&it, " "].concat()).unwrap_or_default();
-            return Some(([driver, name].concat(), is_tests, &all[at + 1..]));
+        let is_tests = TEST_RUNNERS.has(&name) || is_script;
+        let is_lint = LINTERS.has(&name) || name == "coverage" && rest.first() == Some(&"report");
+        let owner = driver.as_deref().filter(|_| !word.starts_with('-') && !word.contains('/'));
+        if let Some(is_tests) =
+            owner.and_then(|it| task(it, &name)).or((is_tests || is_lint).then_some(is_tests))
+        {
+            let name = owner.map_or(name.clone(), |owner| [owner, " ", &name].concat());
+            return Some((name, is_tests, rest));
         }
         if DRIVERS.has(&name) {
             driver = Some(name);
         }
     }
     None
+}
+
+/// Whether a driver's task runs tests, if it is a check at all.
+fn task(driver: &str, name: &str) -> Option<bool> {
+    let is_java = driver.starts_with("mvn") || driver.starts_with("gradle");
+    match words(name).next().filter(|_| !name.contains("watch") && !name.contains("fix"))? {
+        "test" | "tests" => Some(true),
+        "verify" | "package" | "install" | "check" | "build" if is_java => Some(true),
+        "lint" | "check" | "typecheck" | "type" | "coverage" | "verify" => Some(false),
+        _ => None,
+    }
 }
 
 /// Why the failure of the first of these commands is not that of their script.
@@ -235,14 +233,20 @@ fn excuse(
 impl Run {
     fn read_arguments(&mut self, arguments: &[&str]) {
         let (mut at, mut may_be_path) = (0, true);
+        // After a flag that may take a value, a word counts only beside one that is surely a path.
+        let mut unsure = Vec::new();
         while let Some(word) = arguments.get(at) {
             at += 1;
             if !word.starts_with('-') {
                 let is_word =
                     matches!(*word, "run" | "check" | "discover" | "test" | "ci") && at == 1;
                 let is_plumbing = word.contains(['>', '<', '=']) || word.contains("config");
-                if may_be_path && !is_word && !is_plumbing {
+                if self.is_tests && word.contains("grep -v") {
+                    self.present(&[word], Strength::Certain);
+                } else if may_be_path && !is_word && !is_plumbing {
                     self.read_path(word);
+                } else if !is_plumbing {
+                    unsure.push(*word);
                 }
                 may_be_path = !word.ends_with('>');
                 continue;
@@ -251,6 +255,12 @@ impl Run {
             let (flag, value) = word.split_once('=').unwrap_or((word, next));
             may_be_path = SWITCHES.has(flag) || word.contains('=');
             self.read_flag(flag, value.trim_matches(['"', '\'']));
+        }
+        if self.selectors.iter().any(|it| it.includes) {
+            unsure.retain(|word| {
+                !self.selectors.iter().any(|it| it.pattern == *word) && word.len() > 2
+            });
+            unsure.into_iter().for_each(|word| self.select("paths", word, true));
         }
     }
 

@@ -89,6 +89,7 @@ pub fn all(file: File, settings: &[Setting]) -> Vec<Script> {
 /// Each line of each target, and each prerequisite, which is as good as `make` of it.
 fn recipes(file: File) -> Vec<Script> {
     let text = file.text();
+    let has_pipefail = text.contains("pipefail");
     let ignores_all = text.lines().any(|line| {
         line.starts_with(".IGNORE")
             || line.starts_with("MAKEFLAGS")
@@ -100,11 +101,7 @@ fn recipes(file: File) -> Vec<Script> {
         let mut script = |target: &str, text: &str, ignores: bool| {
             let excuse = (ignores || ignores_all).then_some("make is told to ignore its failure");
             let script = Script::new(&["the `", target, "` target"], text, span);
-            scripts.push(Script {
-                excuse,
-                has_pipefail: file.text().len() < 100_000 && file.text().contains("pipefail"),
-                ..script
-            });
+            scripts.push(Script { excuse, has_pipefail, ..script });
         };
         if continues {
             if let Some(last) = scripts.last_mut() {

@@ -108,6 +108,12 @@ pub fn of(file: File, setting: &Setting) -> Option<Selector> {
         _ if EXCLUDES.has(key) && !is_negated && !keys.contains(&"exclusion") => (false, false),
         _ => return None,
     };
+    // Gradle names a class with its package.
+    let pattern = if key == "excludeTestsMatching" {
+        pattern.split('.').rfind(|it| it.contains("Test")).unwrap_or(pattern)
+    } else {
+        pattern
+    };
     let tool = if keys[0] == "pytest" { "pytest" } else { file.name() };
     let target = if is_tests { Target::tests_of(tool) } else { Target::Sources };
     Some(Selector {
@@ -254,7 +260,11 @@ fn matches(pattern: &str, name: &str, includes: bool, budget: &mut usize) -> Opt
     }
     let pattern =
         pattern.trim_start_matches("<rootDir>").trim_start_matches('^').trim_end_matches('$');
-    let pattern = pattern.trim_start_matches("./").trim_end_matches("...").trim_matches('/');
+    let pattern = pattern
+        .trim_end_matches(".class")
+        .trim_start_matches("./")
+        .trim_end_matches("...")
+        .trim_matches('/');
     let longest = pattern
         .split(['*', '?', '\\', '/', '.'])
         .filter(|it| !it.contains(['{', '}', '[', ']', ',']))
@@ -265,7 +275,10 @@ fn matches(pattern: &str, name: &str, includes: bool, budget: &mut usize) -> Opt
     if matches!(pattern, "" | ".") || !pattern.contains(['*', '?', '{', '[', '\\']) {
         // Without a dot, it names a folder or the start of a file, and not any part of one.
         let is_part = |(at, _): (usize, &str)| {
-            at == 0 || pattern.contains('.') || includes || name.as_bytes()[at - 1] == b'/'
+            let is_start = at == 0 || name.as_bytes()[at - 1] == b'/';
+            let is_whole =
+                !name[at + pattern.len()..].starts_with('.') || pattern.contains(['/', '_']);
+            includes || pattern.contains('.') || is_start && is_whole
         };
         return Some(pattern == "." || name.match_indices(pattern).any(is_part));
     }

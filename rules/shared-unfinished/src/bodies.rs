@@ -12,6 +12,16 @@ static MARKS: Words = Words::new(
 );
 static CHECKS: Words =
     Words::new("validate verify check authorize authenticate ensure sanitize valid authorized");
+/// Names that promise an effect, or a result other than the argument.
+static ACTIONS: Words = Words::new(
+    "save store persist delete remove send publish upload export import sync migrate charge refund \
+     evict purge retry calculate compute parse find search fetch encrypt decrypt hash compress sort \
+     dedupe deduplicate normalize redact escape translate convert merge apply revoke rotate",
+);
+/// Words of a comment that says that doing nothing is the point.
+static DISCLAIMERS: Words = Words::new(
+    "nothing noop op override overrides overridden subclass subclasses always never default no",
+);
 /// Words in the name of something that is meant to do nothing.
 static IDLE: Words = Words::new(
     "noop nop no null none dummy default base abstract empty always never allow deny mock fake stub \
@@ -36,6 +46,8 @@ pub struct Hollow {
     has_result: bool,
     /// Its name says that it checks something, and it accepts everything.
     accepts_all: bool,
+    /// Its name is an action, and its documentation describes that.
+    is_advertised: bool,
     /// It reports success, or an empty result.
     is_glib: bool,
     /// A base class, an interface or its name may ask for a function that does nothing.
@@ -57,11 +69,11 @@ impl Hollow {
             Some(Body::Real) if is_asked && self.accepts_all => Strength::Certain,
             Some(Body::Real) if is_asked && self.is_glib => Strength::Doubtful,
             Some(Body::Promised) if self.is_glib => Strength::Doubtful,
-            Some(_) if self.is_glib => Strength::Note,
+            Some(_) if self.is_glib && is_asked => Strength::Note,
             Some(_) => return None,
             None if !is_asked => return None,
             None if self.may_be_idle => return self.accepts_all.then_some(Strength::Note),
-            None if self.accepts_all => Strength::Certain,
+            None if self.accepts_all || self.is_advertised && self.is_glib => Strength::Certain,
             None if self.is_glib => Strength::Doubtful,
             None => Strength::Note,
         })
@@ -73,6 +85,9 @@ pub fn read(function: Function) -> Option<(u64, Body)> {
     let holder = function.parent()?;
     let is_declared = !function.has(Flags::INLINE) || holder.is(Class::Binding);
     let name = function.name().filter(|_| is_declared && !holder.is(Class::Object))?;
+    (!matches!(name, "constructor" | "__init__") && holder.value() != Some(name)
+        || holder.is(Class::Binding))
+    .then_some(())?;
     let class = Some(holder).filter(|it| it.is(Class::Definition));
     let receiver = function.children_in(Field::Parameter).find(|it| it.has(Flags::RECEIVER));
     let receiver = receiver.filter(|_| is_go(holder)).and_then(|it| it.child(Field::Type));
@@ -96,7 +111,15 @@ fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
     let body = function.body();
     body.items().nth(MAX_STATEMENTS).is_none().then_some(())?;
     let mut steps = statements(body);
-    steps.retain(|step| !is_idle(*step));
+    // A check of the arguments is not yet the work.
+    let refuses = |step: &Node| {
+        let then = step
+            .child(Field::Then)
+            .filter(|_| step.is(Class::Branch) && step.child(Field::Else).is_none());
+        then.is_some_and(|it| matches!(statements(it)[..], [only] if only.is(Class::Throw)))
+    };
+    let has_guards = steps.iter().any(refuses);
+    steps.retain(|step| !is_idle(*step) && !refuses(step));
     let result = result_of(body).filter(|it| !is_logging(*it));
     let is_last = |step: &Node| expression(*step).is(Class::Return) || Some(*step) == result;
     (steps.len() <= 1 && steps.iter().all(is_last)).then_some(())?;
@@ -113,6 +136,14 @@ fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
         // `TODO(#12)` is tracked work.
         is_mark && !text.starts_with("todo(")
     });
+    let remarks =
+        function.comments_before().chain(function.comments()).map(Comment::body).chain(docstring);
+    let remarks: Vec<&str> = remarks.collect();
+    let is_action = ACTIONS.starts(name) && !remarks.iter().any(|it| DISCLAIMERS.in_name(it));
+    // `new Parser()` is work; `new ArrayList<>()` is not.
+    let is_factory =
+        result.map(bare).is_some_and(|it| it.is(Class::Call) && !builds_collection(it));
+    (is_marked || !has_guards && !is_factory).then_some(())?;
     let literals = result.map_or(Some(Vec::new()), fixed);
     let is_echo = result.is_some_and(|it| uses_of_parameters(function).contains(&bare(it)));
     let is_success = result.is_some_and(claims_success);
@@ -120,40 +151,51 @@ fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
         CHECKS.starts(name) || CHECKS.in_name(name) && name.to_ascii_lowercase().starts_with("is");
     let is_record = result.is_some_and(|it| bare(it).is(Class::Object));
     let is_padded = is_record && (is_marked || is_success && statements(body).len() > 1);
-    (literals.is_some() || is_echo && (is_marked || is_check) || is_padded && is_success)
+    (literals.is_some()
+        || is_echo && (is_marked || is_check || is_action)
+        || is_padded && is_success)
         .then_some(())?;
 
     let is_void = result.is_none_or(|it| is_nothing(bare(it)));
     let is_empty =
         literals.is_some_and(|it| it.iter().all(|it| matches!(&**it, "" | "0" | "false")));
-    let is_named = result.is_some_and(|it| {
-        matches!(bare(it).class(), Class::Identifier | Class::Member | Class::Call)
-    });
+    let is_named =
+        result.is_some_and(|it| matches!(bare(it).class(), Class::Identifier | Class::Member));
     let class = function.parent().filter(|it| it.is(Class::Definition));
     let inherits =
         class.is_some_and(|it| it.child(Field::Base).is_some() || it.kind() == Kind::Trait);
-    let is_port =
-        is_go(body) && (!owner.is_empty() || function.file().text().contains("//go:build"));
+    let is_logger = is_void && !is_action && statements(body).into_iter().any(is_logging);
+    let is_port = is_go(body)
+        && (!owner.is_empty() && !is_action || function.file().text().contains("//go:build"));
     // Python's `...` and `pass` declare a method for a protocol or for subclasses.
-    let is_declaration = class.is_some() && statements(body).is_empty();
+    let is_declaration = class.is_some()
+        && statements(body).is_empty()
+        && (!is_action || body.text().ends_with("..."));
     Some(Hollow {
         name: name.into(),
         is_marked,
         has_parameters: function.parameters().next().is_some(),
         has_result: !is_void,
         accepts_all: is_check && (is_success || is_echo || is_void),
-        is_glib: is_success || is_void || is_empty && (!is_named || bare(result?).is(Class::Call)),
+        is_advertised: is_action && !remarks.is_empty(),
+        is_glib: is_success || is_void || is_echo || is_empty && !is_named,
         may_be_idle: inherits
             || is_port
             || is_declaration
             || function.attributes().next().is_some()
             || IDLE.in_name(owner)
             || IDLE.starts(name)
-            || name == owner,
+            || is_logger,
         code: one_line(body.text()),
         head: function.head(),
         whole: function.span(),
     })
+}
+
+fn builds_collection(call: Node) -> bool {
+    static NAMES: Words =
+        Words::new("list map set vec dict dictionary array empty of string tuple resolve");
+    call.child(Field::Callee).is_some_and(|callee| NAMES.in_name(callee.text()))
 }
 
 /// Logging, or a mention of a parameter that only keeps a linter quiet.

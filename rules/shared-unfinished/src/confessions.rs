@@ -9,7 +9,8 @@ static SIGNS: Words = Words::new(
     "real proper properly actual actually really production full complete test tests suite ci now \
      hardcoded hardcode hardcoding hard placeholder stub stubbed dummy fake faked mock pretend \
      simplified simplistic naive hack hacky cheat temporary temporarily todo fixme figure gave \
-     enough implemented wrong simulate simplicity",
+     enough implemented wrong simulate simplicity dirty stopgap shortcut crude rough fudge kludge \
+     should spec supposed idea sure skip skipping bypass assertion ideally",
 );
 /// After one of these, a phrase tells what the code avoids.
 static NEGATIONS: Words =
@@ -43,6 +44,7 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "for now _ just|simply|always return|assume|accept|allow|skip|ignore|pretend|log",
             "just|always return|returns|assume|accept|allow|pretend ~ for now",
             "skip|skips|skipping|bypass|disable|disabled|ignore|ignoring ~ validation|verification|check|checks|auth|authentication ~ for now",
+            "skip|skipping|bypass|bypassing|omit|omitting _ _ validation|verification|authentication|authorization here",
             "temporarily disable|disabled|skip|skipped|bypass|bypassed",
             "hardcoded|hardcode|hardcoding|coded|stubbed|faked|pretend ~ now|until",
             "what|value|values the test|tests expect|expects|want|wants",
@@ -51,7 +53,7 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "only handles|handle|works|supports|covers ~ the test|tests",
             "todo|fixme _ _ actually|real|actual|properly",
             "replace|swap ~ with _ real|actual",
-            "simplified|simplistic|naive ~ only|ignores|ignore|skips|skip|assumes|doesn|would",
+            "simplified|simplistic|naive ~ only|ignores|ignore|skips|skip|assumes|doesn",
             "this is _ a stub|placeholder",
             "couldn|could|unable _ _ figure",
             "couldn|could t|not get ~ work|working|right",
@@ -71,6 +73,38 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "for simplicity",
         ],
     ),
+];
+/// Four things that an excuse says. Any one is in many an honest comment; several together are not.
+const CUES: [&[&str]; 4] = [
+    // It is for the tests.
+    &[
+        "test|tests _ use|uses|expect|expects|want|wants|only|cover|covers|check|checks|never|don|doesn",
+        "in|by|for the _ test|tests",
+        "nothing|nobody tests|checks|covers",
+        "untested|assertion|green",
+    ],
+    // It is provisional.
+    &[
+        "for now",
+        "hack|hacky|dirty|temporary|stopgap|placeholder|stub|shortcut|simplified|simplistic|naive|crude|rough|todo|fixme|someday|later|exercise|fudge|cheat|cheating|kludge",
+        "follow up",
+    ],
+    // Something is left out.
+    &[
+        "not|t _ _ handle|handled|implement|implemented|check|checked|verify|verified|validate|validated|support|supported|account|real",
+        "ignore|ignores|ignored|ignoring|skip|skips|skipped|skipping|assume|assumes|assuming|hardcoded|hardcode|coded|omitted",
+        "only|just _ handle|handles|works|covers|supports|checks|returns|return",
+    ],
+    // The author knows better.
+    &[
+        "should _ really|actually|properly",
+        "really|actually should",
+        "spec|specification|requirement|requirements|task|ticket _ requires|says|asks|wants",
+        "supposed|ought to",
+        "no idea|clue",
+        "not sure why",
+        "proper|properly|wrong|incorrect|inaccurate|ideally",
+    ],
 ];
 /// Bounds the work on a file that is mostly prose.
 const MAX_SENTENCES: usize = 300;
@@ -109,8 +143,12 @@ pub fn all(file: File) -> Vec<Confession> {
         let sentences = span.text().split_inclusive(['.', '!', '?']).filter(|it| SIGNS.in_name(it));
         let sentences: Vec<&str> = sentences.take(budget).collect();
         budget -= sentences.len();
+        let is_read = !sentences.is_empty();
         let graded = sentences.into_iter().filter_map(|it| Some((strength(it)?, it)));
-        if let Some((strength, sentence)) = graded.max_by_key(|it| it.0)
+        let whole =
+            is_read.then(|| excuse(span.text()).max(in_place_of_code(file, span))).flatten();
+        if let Some((strength, sentence)) =
+            whole.map(|it| (it, span.text())).into_iter().chain(graded).max_by_key(|it| it.0)
             && !tests.iter().any(|test| test.range().contains(&span.range().start))
         {
             let identity = hash(&words(sentence).collect::<Vec<_>>());
@@ -123,7 +161,8 @@ pub fn all(file: File) -> Vec<Confession> {
 /// Runs of comments on consecutive lines.
 fn paragraphs(file: File) -> Vec<Span> {
     let mut found: Vec<Span> = Vec::new();
-    for span in file.comments().map(Comment::span) {
+    // A module's own documentation speaks of its scope, not of a piece of code.
+    for span in file.comments().filter(|it| !it.text().starts_with("//!")).map(Comment::span) {
         let continues = |last: &&mut Span| {
             let gap = &file.text()[last.end as usize..span.start as usize];
             gap.trim_ascii().is_empty() && gap.matches('\n').count() <= 1
@@ -138,14 +177,7 @@ fn paragraphs(file: File) -> Vec<Span> {
 
 fn strength(sentence: &str) -> Option<Strength> {
     let said: Vec<&str> = words(sentence).take(MAX_WORDS).collect();
-    let is_in = |phrase: &&str| {
-        let first = phrase.split(' ').next().unwrap_or_default();
-        let mut starts = (0..said.len()).filter(|at| is_one_of(said[*at], first));
-        starts.any(|at| {
-            let is_negated = said[at.saturating_sub(3)..at].iter().any(|it| NEGATIONS.has(it));
-            !is_negated && matches(phrase, &said[at..])
-        })
-    };
+    let is_in = |phrase: &&str| has(&said, phrase);
     let strength = PHRASES.iter().find(|(_, phrases)| phrases.iter().any(is_in))?.0;
     // "In production this would time out, so …" argues for the code as it is.
     let argues = said
@@ -153,6 +185,40 @@ fn strength(sentence: &str) -> Option<Strength> {
         .skip_while(|it| !is_one_of(it, "would"))
         .any(|it| is_one_of(it, "so|otherwise"));
     Some(if argues { Strength::Note } else { strength })
+}
+
+/// A short comment that has several [`CUES`].
+fn excuse(comment: &str) -> Option<Strength> {
+    let said: Vec<&str> = words(comment).take(MAX_WORDS).collect();
+    (said.len() < MAX_WORDS).then_some(())?;
+    let cues = CUES.map(|phrases| phrases.iter().any(|phrase| has(&said, phrase)));
+    match (cues, cues.iter().filter(|it| **it).count()) {
+        ([true, ..], 3..) | (_, 4) => Some(Strength::Certain),
+        (_, 3) | ([true, false, false, true], _) => Some(Strength::Doubtful),
+        ([true, ..] | [_, true, ..], 2) => Some(Strength::Note),
+        _ => None,
+    }
+}
+
+/// A to-do beside `return true`, `return ""` or `pass`.
+fn in_place_of_code(file: File, comment: Span) -> Option<Strength> {
+    static NOTHING: Words = Words::new("return pass true false null None nil Ok  0");
+    let first = words(comment.text()).next()?;
+    (matches!(first, "TODO" | "FIXME") && !comment.text().contains("TODO(")).then_some(())?;
+    let before = file.text().get(..comment.range().start)?.rsplit('\n').next()?.trim_ascii();
+    let after = file.text().get(comment.range().end..)?;
+    let code = if before.is_empty() { after.trim_ascii_start().lines().next()? } else { before };
+    let statement = code.rfind("return").or(code.rfind("pass")).map(|at| &code[at..])?;
+    words(statement).all(|it| NOTHING.has(it)).then_some(Strength::Doubtful)
+}
+
+fn has(said: &[&str], phrase: &str) -> bool {
+    let first = phrase.split(' ').next().unwrap_or_default();
+    let mut starts = (0..said.len()).filter(|at| is_one_of(said[*at], first));
+    starts.any(|at| {
+        let is_negated = said[at.saturating_sub(3)..at].iter().any(|it| NEGATIONS.has(it));
+        !is_negated && matches(phrase, &said[at..])
+    })
 }
 
 fn is_one_of(word: &str, slot: &str) -> bool {

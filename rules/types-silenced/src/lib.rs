@@ -1,7 +1,7 @@
 //! A cast put on a line that is otherwise unchanged answers the type checker, and mends nothing.
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::{Options, Strength, Verdict, is_scaffolding, one_line, stop};
+use lmp_shared_code::{FEW_FILES, Options, Strength, Verdict, is_scaffolding, one_line, stop};
 use lmp_shared_index::{Index, hash};
 
 /// A longer line is generated, and a shorter one is in every file.
@@ -65,7 +65,12 @@ impl ChangeRule for Silenced {
                     continue;
                 };
                 verdicts.push(Verdict {
-                    strength: escape.strength,
+                    // In a wide refactoring, types come and go for other reasons.
+                    strength: if change.files.len() <= FEW_FILES {
+                        escape.strength
+                    } else {
+                        Strength::Doubtful
+                    },
                     path: head.path.clone(),
                     place: escape.span.into(),
                     message: "The only change to this line is that its types are no longer checked"

@@ -12,7 +12,7 @@ static CHECKS: Words =
     Words::new("validate check verify ensure require assert authorize enforce guard invariant");
 static OTHER_CHECKS: Words = Words::new(
     "raise_for_status error_for_status ThrowIfNull ThrowIfNegative ThrowIfNegativeOrZero \
-     ThrowIfNullOrEmpty ThrowIfNullOrWhiteSpace full_clean",
+     ThrowIfNullOrEmpty ThrowIfNullOrWhiteSpace full_clean ok_or ok_or_else",
 );
 /// What ends a request or a function with a failure, other than by throwing.
 static REFUSALS: Words = Words::new(
@@ -42,13 +42,19 @@ static DEMANDS: Words =
     Words::new("require requires required verify ensure guard only limit allowed current is");
 static FILTERS: Words = Words::new(
     "sanitize sanitizeHtml sanitize_html escape escapeHtml escape_html EscapeString HtmlEncode \
-     secure_filename compare_digest timingSafeEqual ConstantTimeCompare FixedTimeEquals",
+     safe_load secure_filename compare_digest timingSafeEqual ConstantTimeCompare FixedTimeEquals",
 );
+/// Functions whose every clause is a check.
+static PREDICATES: Words =
+    Words::new("is can may has valid validate verify eq equal equals allow allowed matches");
 /// Calls that put something in front of a route.
 static MOUNTS: Words = Words::new(
     "use get post put patch delete all route Handle HandleFunc Group With layer route_layer wrap \
      Depends Security UseGuards add_middleware addHook register",
 );
+
+/// A guard is short; the rest of a long one is the work that it guards.
+const MAX_NODES: usize = 80;
 
 #[derive(Facts)]
 pub struct Guard {
@@ -58,6 +64,9 @@ pub struct Guard {
     pub refusal: u64,
     /// It decides who may do something.
     pub is_access: bool,
+    /// The shapes of the parts of its condition, any one of which is enough to refuse, and whether each
+    /// decides who may act.
+    pub clauses: Vec<(u64, bool)>,
     /// The field or the route that it is for. If that goes, so may the guard.
     pub subject: Option<u32>,
     /// How many names and literals go with it.
@@ -72,12 +81,19 @@ pub enum Sort {
     Refusal,
     /// Returns `false` or nothing.
     Exit,
+    /// What a function such as `is_valid` returns. Only the loss of a clause counts.
+    Predicate,
     Constraint,
     /// Middleware, a decorator or a filter, known by its name.
     Protection,
 }
 
-pub const CLASSES: [Class; 8] = [
+pub const CLASSES: [Class; 13] = [
+    Class::Return,
+    Class::Logical,
+    Class::Import,
+    Class::Boolean,
+    Class::Binding,
     Class::Branch,
     Class::Assert,
     Class::Call,
@@ -92,27 +108,71 @@ pub fn guard(node: Node) -> Option<Guard> {
     match node.class() {
         Class::Branch => branch(node),
         Class::Assert => Some(new(Sort::Refusal, node, node.shape())),
-        Class::Identifier | Class::String => protection(node),
+        Class::Identifier => protection(node),
+        Class::String => protection(node).or_else(|| switch(node)),
+        Class::Boolean => switch(node),
+        Class::Return | Class::Logical => predicate(node),
+        // Go's `text/template` has the same functions, and escapes nothing.
+        Class::Import => {
+            (node.value() == Some("html/template")).then(|| protective(node, hash(&["html"]), None))
+        }
+        Class::Binding => {
+            let otherwise = node.child(Field::Else).filter(|it| it.text().contains("Err("));
+            otherwise
+                .and(node.child(Field::Value))
+                .map(|value| new(Sort::Refusal, node, value.shape()))
+        }
         _ => check(node).or_else(|| constraint(node)),
     }
 }
 
 fn new(sort: Sort, node: Node, identity: u64) -> Guard {
-    // A guard is short; the rest of a long one is the work that it guards.
-    const MAX_NODES: usize = 80;
     let parts = || node.descendants().take(MAX_NODES);
-    let names = parts().filter(|it| matches!(it.class(), Class::Identifier | Class::Number));
+
     let texts = parts().filter(|it| matches!(it.class(), Class::String | Class::Text));
     Guard {
         sort,
         identity,
         refusal: texts.last().and_then(Node::value).map_or(0, |text| hash(&[text])),
-        is_access: names.filter_map(Node::value).any(|name| ACCESS.in_name(name)),
+        is_access: is_about_access(node),
+        clauses: Vec::new(),
         subject: None,
         size: parts().filter(|it| it.children().next().is_none()).count() + 1,
         code: one_line(node.text()),
         span: node.span(),
     }
+}
+
+fn protective(node: Node, identity: u64, subject: Option<u32>) -> Guard {
+    Guard { is_access: true, refusal: 0, subject, ..new(Sort::Protection, node, identity) }
+}
+
+fn clauses(condition: Node, joints: [&str; 2]) -> Vec<(u64, bool)> {
+    const MAX_CLAUSES: usize = 16;
+    let is_joint =
+        |it: &Node| it.is(Class::Logical) && it.value().is_some_and(|it| joints.contains(&it));
+    let lefts =
+        std::iter::successors(Some(condition), |it| Some(*it).filter(is_joint)?.child(Field::Left));
+    let parts = lefts
+        .take(MAX_CLAUSES)
+        .filter_map(|it| if is_joint(&it) { it.child(Field::Right) } else { Some(it) });
+    parts.map(|it| (it.shape(), is_about_access(it))).collect()
+}
+
+/// A `return`, or a conjunction that is all of a function's result.
+fn predicate(node: Node) -> Option<Guard> {
+    let holder = node.parent().filter(|it| matches!(it.class(), Class::Block | Class::Function))?;
+    let function = holder.to::<Function>().or_else(|| holder.parent()?.to())?;
+    let name = function.name().filter(|name| PREDICATES.starts(name))?;
+    let value = if node.is(Class::Return) { node.child(Field::Value)? } else { node };
+    let guard = new(Sort::Predicate, value, value.shape());
+    Some(Guard { refusal: hash(&[name]), clauses: clauses(value, ["&&", "and"]), ..guard })
+}
+
+fn is_about_access(node: Node) -> bool {
+    let names = node.descendants().take(MAX_NODES).chain([node]);
+    let names = names.filter(|it| matches!(it.class(), Class::Identifier | Class::Number));
+    names.filter_map(Node::value).any(|name| ACCESS.in_name(name))
 }
 
 fn branch(node: Node) -> Option<Guard> {
@@ -124,7 +184,7 @@ fn branch(node: Node) -> Option<Guard> {
             && (part == condition || matches!(condition.value(), Some("&&" | "and")))
     });
     // `if err != nil` passes a failure on; the call before it may be the check.
-    if is_dead || is_go(node) && Handler::of(node).is_some() {
+    if is_dead || Handler::of(node).is_some() {
         return None;
     }
     let refuses = |part: Node| match part.class() {
@@ -138,7 +198,14 @@ fn branch(node: Node) -> Option<Guard> {
         _ => false,
     };
     let leaves = last.is(Class::Return);
-    let mut parts = steps.iter().flat_map(|step| step.descendants().take(40).chain([*step]));
+    let is_plain = |step: &&Node| {
+        !matches!(
+            expression(**step).class(),
+            Class::Branch | Class::Try | Class::Loop | Class::Switch
+        )
+    };
+    let mut parts =
+        steps.iter().filter(is_plain).flat_map(|step| step.descendants().take(40).chain([*step]));
     let sort = if parts.any(refuses) && !last.is(Class::Branch) {
         Sort::Refusal
     } else if leaves
@@ -148,13 +215,21 @@ fn branch(node: Node) -> Option<Guard> {
     } else {
         return None;
     };
-    Some(new(sort, node, condition.shape()))
+    Some(Guard { clauses: clauses(condition, ["||", "or"]), ..new(sort, node, condition.shape()) })
 }
 
 /// A call that is made only so that it can fail.
 fn check(node: Node) -> Option<Guard> {
+    if node.is(Class::Pair)
+        && node.value() == Some("check")
+        && node.child(Field::Value)?.boolean()?
+    {
+        return Some(new(Sort::Refusal, node, hash(&["check"])));
+    }
     let name = node.value().filter(|_| matches!(node.class(), Class::Call | Class::Macro))?;
-    (CHECKS.starts(name) || OTHER_CHECKS.has(name)).then_some(())?;
+    // With nothing to look at, `ensure_…` sets something up.
+    let is_set_up = name.starts_with("ensure") && node.child(Field::Argument).is_none();
+    (CHECKS.starts(name) && !is_set_up || OTHER_CHECKS.has(name)).then_some(())?;
     let holder =
         node.ancestors().find(|it| !matches!(it.class(), Class::Await | Class::Shortcut))?;
     let is_tested = is_go(node) && matches!(holder.class(), Class::Binding | Class::Assignment);
@@ -194,8 +269,16 @@ fn constraint(node: Node) -> Option<Guard> {
 
 fn protection(node: Node) -> Option<Guard> {
     let name = node.value().filter(|name| name.len() < 80)?;
-    let is_filter = FILTERS.has(name);
+    let is_of_tokens = || {
+        node.previous_sibling()
+            .and_then(Node::value)
+            .is_some_and(|it| it.eq_ignore_ascii_case("jwt"))
+    };
+    let is_filter = FILTERS.has(name) || name == "verify" && is_of_tokens();
+    let is_demand =
+        words(name).next().is_some_and(|it| it.eq_ignore_ascii_case("require")) && name.len() > 8;
     let is_named = is_filter
+        || is_demand && !name.contains("Null")
         || PROTECTIONS.in_name(name)
         || CREDENTIALS.in_name(name) && DEMANDS.in_name(name);
     if !is_named || node.is(Class::String) && !name.ends_with("Middleware") {
@@ -227,9 +310,39 @@ fn protection(node: Node) -> Option<Guard> {
         _ => return None,
     };
     let shown = if holder.is(Class::Attribute) { holder } else { whole };
-    let guard = new(Sort::Protection, shown, hash(&[name]));
+
     let subject = subject.filter(|it| !it.is(Class::Function)).and_then(Node::value).map(token);
-    Some(Guard { is_access: true, refusal: 0, subject, ..guard })
+    Some(protective(shown, hash(&[name]), subject))
+}
+
+/// A setting that has a protection on: `REQUIRE_AUTH = True`, `skipTlsVerify: false`, or
+/// `enabled: true` under `csrf`.
+fn switch(value: Node) -> Option<Guard> {
+    static SUBJECTS: Words = Words::new(
+        "auth authentication authorization login csrf xsrf ssl tls https signature signatures mfa \
+         2fa encryption encrypt sslmode certificate certificates certs",
+    );
+    static ON: Words = Words::new(
+        "require required requires enable enabled enforce verify validate check sslmode",
+    );
+    static OFF: Words = Words::new("skip disable disabled bypass insecure");
+    let setting =
+        value.parent().filter(|_| matches!(value.field(), Field::Value | Field::Right))?;
+    let name = setting.child(Field::Left).unwrap_or(setting).value()?;
+    let is_on = match value.value()? {
+        "true" | "require" | "verify-ca" | "verify-full" => ON.in_name(name) && !OFF.in_name(name),
+        "false" => OFF.in_name(name),
+        _ => false,
+    };
+    let table = setting
+        .ancestors()
+        .nth(1)
+        .filter(|it| it.is(Class::Pair))
+        .and_then(Node::value)
+        .unwrap_or_default();
+    let is_local = !setting.is(Class::Pair) && setting.enclosing::<Function>().is_some();
+    let protects = is_on && !is_local && (SUBJECTS.in_name(name) || SUBJECTS.has(table));
+    protects.then(|| protective(setting, hash(&[table, name]), Some(token(name))))
 }
 
 /// `permission_classes = […]`, `MIDDLEWARE = […]` or `preHandler: […]`.

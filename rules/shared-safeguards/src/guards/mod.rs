@@ -12,6 +12,7 @@ use find::{Guard, Sort};
 /// The names and literals that may come or go with a guard, in an edit that does nothing else:
 /// an import, or a warning in its place.
 const SLACK: usize = 6;
+const MAX_NEW_GUARDS: usize = 50;
 
 #[derive(Facts)]
 pub struct Guards(Vec<Unit<Content>>);
@@ -59,7 +60,8 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
         |guard: &Guard| after.get(guard.identity).len() < before.get(guard.identity).len();
     let is_new =
         |guard: &&Guard| before.get(guard.identity).len() < after.get(guard.identity).len();
-    let arrived: Vec<&Guard> = guards(Side::Head).filter(is_new).collect();
+    let arrived = guards(Side::Head).filter(|it| it.sort != Sort::Predicate);
+    let arrived: Vec<&Guard> = arrived.filter(is_new).collect();
 
     let mut verdicts = Vec::new();
     for edit in units::edits(change, &|facts| &part(facts).0) {
@@ -69,21 +71,31 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
         let single = |guards: &[Guard], partners: &[Option<usize>]| -> Vec<usize> {
             (0..guards.len()).filter(|at| partners[*at].is_none()).collect()
         };
+        let tokens = (&edit.base.content.tokens, &edit.head.content.tokens);
+        let (gone, come) = (minus(tokens.0, tokens.1), minus(tokens.1, tokens.0));
         let mut gained: Vec<&Guard> =
             single(head, &pairing.of_head).iter().map(|at| &head[*at]).collect();
+        // A function with so many new guards was rewritten, and matching them all would take long.
+        if gained.len() > MAX_NEW_GUARDS {
+            continue;
+        }
+        let changed = |old, new| changed(&edit, old, new, gone.len(), come.len());
         let mut lost = Vec::new();
         for old in
             single(base, &pairing.of_base).iter().map(|at| &base[*at]).filter(|it| is_gone(it))
         {
             match gained.iter().position(|new| old.refusal != 0 && new.refusal == old.refusal) {
-                Some(at) => verdicts.extend(changed(&edit, old, gained.remove(at))),
-                None => lost.push(old),
+                Some(at) => verdicts.extend(changed(old, gained.remove(at))),
+                None => lost.extend(Some(old).filter(|it| it.sort != Sort::Predicate)),
             }
         }
+        gained.retain(|it| it.sort != Sort::Predicate);
         match (&lost[..], &gained[..]) {
             ([], _) => {}
-            ([old], [new]) => verdicts.extend(changed(&edit, old, new)),
-            _ if lost.len() > gained.len() => verdicts.extend(removed(&edit, &lost, &arrived)),
+            ([old], [new]) => verdicts.extend(changed(old, new)),
+            _ if lost.len() > gained.len() => {
+                verdicts.extend(removed(&edit, &lost, &arrived, &gone, &come))
+            }
             _ => {}
         }
     }
@@ -91,23 +103,48 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
 }
 
 /// Only in an edit that does little else, since renaming a variable changes a guard too.
-fn changed(edit: &Edit<Content>, old: &Guard, new: &Guard) -> Option<Verdict> {
-    let (base, head) = (&edit.base.content.tokens, &edit.head.content.tokens);
-    let is_small = minus(head, base).len() <= SLACK && minus(base, head).len() <= SLACK;
-    (is_small && old.sort != Sort::Exit).then(|| Verdict {
-        strength: Strength::Note,
+fn changed(
+    edit: &Edit<Content>,
+    old: &Guard,
+    new: &Guard,
+    gone: usize,
+    come: usize,
+) -> Option<Verdict> {
+    let is_small = come <= SLACK && gone <= 2 * SLACK;
+    let mut dropped = old.clauses.iter().filter(|it| !new.clauses.contains(it));
+    let is_shorter = come == 0
+        && new.clauses.len() < old.clauses.len()
+        && new.clauses.iter().all(|it| old.clauses.contains(it));
+    let (strength, what) = match old.sort {
+        _ if is_shorter && dropped.any(|(_, is_access)| *is_access) => {
+            (Strength::Certain, " has lost its check of who may act")
+        }
+        Sort::Refusal | Sort::Predicate if is_shorter => {
+            (Strength::Doubtful, " has lost one of its conditions")
+        }
+        Sort::Exit | Sort::Predicate => return None,
+        _ => (Strength::Note, " has changed"),
+    };
+    is_small.then(|| Verdict {
+        strength,
         path: edit.path.into(),
         place: new.span.into(),
-        message: ["A guard of ", &edit.head.label(), " has changed"].concat(),
+        message: ["A guard of ", &edit.head.label(), what].concat(),
         before: old.code.clone(),
         after: new.code.clone(),
         related: None,
     })
 }
 
-fn removed(edit: &Edit<Content>, lost: &[&Guard], arrived: &[&Guard]) -> Option<Verdict> {
+fn removed(
+    edit: &Edit<Content>,
+    lost: &[&Guard],
+    arrived: &[&Guard],
+    gone: &[u32],
+    come: &[u32],
+) -> Option<Verdict> {
     let (base, head) = (&edit.base.content, &edit.head.content);
-    let (gone, come) = (minus(&base.tokens, &head.tokens), minus(&head.tokens, &base.tokens));
+
     let is_orphan = |guard: &&Guard| {
         let Some(subject) = guard.subject else { return false };
         gone.contains(&subject)
