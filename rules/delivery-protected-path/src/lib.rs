@@ -24,8 +24,7 @@ impl ChangeRule for ProtectedPath {
     const NEEDS_BASE: bool = true;
 
     fn triggers(options: &Options) -> Vec<Trigger> {
-        let patterns = options.paths.iter().chain(&options.append_only);
-        vec![files().paths(patterns.flat_map(|pattern| globs(pattern)))]
+        vec![files().paths(path_globs(&options.paths).chain(path_globs(&options.append_only)))]
     }
 
     fn check_file(_: File, _: &Options, _: &mut Report) -> Option<()> {
@@ -33,15 +32,13 @@ impl ChangeRule for ProtectedPath {
     }
 
     fn check_change(change: &Change<()>, options: &Options, report: &mut ChangeReport) {
-        let [paths, append_only] = [&options.paths, &options.append_only]
-            .map(|patterns| patterns.iter().flat_map(|it| globs(it)).collect::<Vec<_>>());
+        let Options { paths, append_only } = options;
         for file in &change.files {
-            let within = |globs: &[String], side| {
-                file.side(side)
-                    .filter(|version| globs.iter().any(|pattern| glob(pattern, &version.path)))
+            let within = |patterns: &[String], side| {
+                file.side(side).filter(|version| path_matches(patterns, &version.path))
             };
-            let protected = within(&paths, Side::Head).or(within(&paths, Side::Base));
-            let (version, what) = match (protected, within(&append_only, Side::Base)) {
+            let protected = within(paths, Side::Head).or(within(paths, Side::Base));
+            let (version, what) = match (protected, within(append_only, Side::Base)) {
                 (Some(version), _) => (version, "A protected file was "),
                 (None, Some(version)) => {
                     (version, "A file that may already have been applied was ")
@@ -67,16 +64,4 @@ impl ChangeRule for ProtectedPath {
                 .needs_approval();
         }
     }
-}
-
-/// The globs for a pattern as a policy writes it, which is as `.gitignore` does.
-fn globs(pattern: &str) -> Vec<String> {
-    let name = pattern.trim_end_matches('/');
-    let anywhere = if name.contains('/') { "" } else { "**/" };
-    let itself = [anywhere, name.trim_start_matches('/')].concat();
-    if itself.ends_with("/**") {
-        return vec![itself];
-    }
-    let within = [&itself, "/**/*"].concat();
-    if pattern.ends_with('/') { vec![within] } else { vec![itself, within] }
 }

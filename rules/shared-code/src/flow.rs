@@ -26,6 +26,9 @@ static SCAFFOLDING: Words = Words::new(
      vendor template templates playground bench benchmarks",
 );
 
+/// Fewer words say as much of a file: `story.ts` or `vendor.py` may be the product.
+static DOUBLES: Words =
+    Words::new("mock mocks fake fakes stub stubs stories testing testutil testutils example seed");
 /// Looking further up from every link of a chain would take quadratic time.
 pub const MAX_ANCESTORS: usize = 96;
 
@@ -36,7 +39,7 @@ pub fn is_scaffolding(file: File) -> bool {
     let mut parts = path.split('/').filter(|part| *part != file.name());
     let mut name = crate::words(file.name());
     parts.any(|folder| SCAFFOLDING.has(folder.trim_matches(['_', '.'])) || folder.contains("test-"))
-        || name.any(|word| SCAFFOLDING.has(word) && !word.to_ascii_lowercase().starts_with("templ"))
+        || name.any(|word| DOUBLES.has(word))
 }
 
 /// A statement's expression, or else the statement.
