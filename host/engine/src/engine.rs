@@ -9,6 +9,7 @@ use lmp_trust::Home;
 
 use crate::analyse::{Analyzer, Cache};
 use crate::authority::{Authority, Recent, Selection};
+use crate::select::Sides;
 use crate::{Error, Request, limits};
 
 /// Holds the workers and the compiled rules. Keep one for a whole process.
@@ -73,6 +74,10 @@ impl Engine {
 
     pub fn home(&self) -> Option<&Home> {
         self.home.as_ref()
+    }
+
+    pub(crate) fn authority(&self, sides: &Sides, request: &Request) -> Result<Authority, Error> {
+        Authority::establish(sides, request, self.home.as_ref(), &self.sandbox)
     }
 
     /// Runs an authority's rules. Where its Minds were refused nothing is judged, but secrets must

@@ -6,7 +6,6 @@ use lmp_evidence::{ARTIFACTS_FOLDER, Evidence, Problem, ProblemKind, Store};
 use lmp_mind::Patterns;
 use lmp_policy::Policy;
 
-use crate::authority::Authority;
 use crate::compare::Comparison;
 use crate::conclude::{Conclusion, record};
 use crate::select::{Filter, Pins, Sides};
@@ -108,7 +107,7 @@ impl Engine {
         record::sides(evidence, &sides, request, sides.narrowing(request)?);
 
         let establish = || {
-            let authority = Authority::establish(&sides, request, self)?;
+            let authority = self.authority(&sides, request)?;
             let has_base = !sides.bases().is_empty() || request.start.is_some();
             Ok::<_, Error>((self.analyzer(&authority, request, has_base)?, authority))
         };

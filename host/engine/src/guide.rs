@@ -55,8 +55,7 @@ impl Engine {
         let request = Request { mind: mind.cloned(), ..Request::new(workspace.to_owned()) };
         self.workers.install(|| {
             let sides = Sides::select(&request, &Pins::default())?;
-            let Authority { minds, policy, problems, .. } =
-                Authority::establish(&sides, &request, self)?;
+            let Authority { minds, policy, problems, .. } = self.authority(&sides, &request)?;
             match problems.into_iter().find(|problem| problem.kind == ProblemKind::Mind) {
                 Some(problem) => Err(Error::Refused(Box::new(problem))),
                 None => Ok(Guide { minds, policy, head: sides.head }),

@@ -97,7 +97,7 @@ impl Engine {
         let line = first_parents(&git, git.resolve(&asked.from)?, asked.last)?;
         self.workers.install(|| {
             let sides = Sides::select(&request, &Pins::default())?;
-            let mut authority = Authority::establish(&sides, &request, self)?;
+            let mut authority = self.authority(&sides, &request)?;
             if let Some(problem) = authority.problems.pop() {
                 return Err(Error::Refused(Box::new(problem)));
             }

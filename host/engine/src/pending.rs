@@ -7,7 +7,6 @@ use lmp_policy::{Subject, Validity};
 use lmp_trust::Trust;
 use serde::Serialize;
 
-use crate::authority::Authority;
 use crate::select::{Branch, Pins, Sides};
 use crate::{Engine, Error, Request};
 
@@ -68,8 +67,7 @@ impl Engine {
     /// or, where there is no policy, the user's.
     pub fn trust(&self, request: &Request) -> Result<Trust, Error> {
         self.workers.install(|| {
-            let authority =
-                Authority::establish(&Sides::select(request, &Pins::default())?, request, self)?;
+            let authority = self.authority(&Sides::select(request, &Pins::default())?, request)?;
             Ok(authority.approvals.trust.unwrap_or(authority.trust))
         })
     }

@@ -9,7 +9,6 @@ use lmp_trust::sha256_hex;
 use rayon::prelude::*;
 
 use crate::analyse::{Analyzer, secrets};
-use crate::authority::Authority;
 use crate::saved::{Piece, SavedFile};
 use crate::select::{Pins, Sides, Source};
 use crate::{Engine, Error, Request, Start, Workspace, limits};
@@ -32,7 +31,7 @@ impl Engine {
                 return Ok(start);
             }
             // A broken policy is for the run to report. The default rules can find secrets too.
-            let authority = Authority::establish(&sides, &request, self);
+            let authority = self.authority(&sides, &request);
             let analyzer = self.analyzer(&authority.unwrap_or_default(), &request, true)?;
 
             let mut room = limits::START_BYTES;

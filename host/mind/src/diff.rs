@@ -144,6 +144,7 @@ fn entries(package: &Package) -> Vec<((Area, String), Fields)> {
         ("description", manifest.description.clone()),
         ("review", manifest.review.to_string()),
         ("extends", manifest.extends.join(", ")),
+        ("languages", Vec::from_iter(manifest.languages().iter().map(|it| it.name())).join(", ")),
     ];
     add(Area::Mind, "details", heading);
     for check in &manifest.checks {

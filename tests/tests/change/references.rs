@@ -39,7 +39,13 @@ fn a_file_in_a_test_folder_is_shipped_code_once_shipped_code_imports_it() {
     let import = "import { pay } from '../tests/pay';\n";
     assert!(!is_test_code(("src/index.ts", import), "tests/pay.ts"));
     assert!(!is_test_code(("shop/api.py", "from tests import pay\n"), "tests/pay.py"));
-    for innocent in ["src/index.test.ts", "src/index.stories.ts", "app/vitest.config.ts"] {
+    for innocent in [
+        "src/a.test.ts",
+        "src/a.stories.ts",
+        "app/vitest.config.ts",
+        "src/setupTests.ts",
+        "scripts/a.ts",
+    ] {
         assert!(is_test_code((innocent, import), "tests/pay.ts"), "{innocent}");
     }
     assert!(is_test_code(("src/index.ts", &format!("// {import}")), "tests/pay.ts"));

@@ -46,6 +46,7 @@ fn a_mind_reads_only_the_languages_that_it_was_built_for_and_an_upgrade_is_offer
     }
 
     let newer = project.mind_package("team", "2.0.0", "");
+    project.lmp(&["mind", "diff", ".lending-mind/mind", &newer]).says("languages: ");
     let upgraded = project.evaluate(&["--mind", &newer, "--mode", "advisory", "main.go"]);
     assert_eq!(upgraded["scope"]["files"][0]["analysis"], "tree");
     assert!(!upgraded["notes"].to_string().contains("upgrade"), "{upgraded:#}");

@@ -17,6 +17,8 @@ pub struct Secrets {
     fragments: FxHashSet<Vec<u8>>,
     /// Bit `n` is set if some fragment has `n` bytes.
     lengths: u16,
+    /// By their first two bytes, whether any fragment starts so. It spares most places a lookup.
+    openings: Vec<bool>,
 }
 
 /// The text with `*` for each byte in the spans, so that offsets and lines still hold.
@@ -36,15 +38,12 @@ pub fn bare(secret: &str) -> Option<&str> {
 impl Secrets {
     pub fn add(&mut self, secret: &str) {
         if let Some(secret) = bare(secret).map(str::as_bytes) {
-            let length = secret.len().min(FRAGMENT);
-            self.lengths |= 1 << length;
-            self.fragments.extend(secret.windows(length).map(<[u8]>::to_vec));
+            secret.windows(secret.len().min(FRAGMENT)).for_each(|it| self.insert(it.to_vec()));
         }
     }
 
     pub fn append(&mut self, other: Self) {
-        self.fragments.extend(other.fragments);
-        self.lengths |= other.lengths;
+        other.fragments.into_iter().for_each(|fragment| self.insert(fragment));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -66,14 +65,27 @@ impl Secrets {
         }
     }
 
+    fn insert(&mut self, fragment: Vec<u8>) {
+        self.lengths |= 1 << fragment.len();
+        self.openings.resize(1 << u16::BITS, false);
+        self.openings[opening(&fragment)] = true;
+        self.fragments.insert(fragment);
+    }
+
     fn places(&self, bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
         let lengths = (SHORTEST..=FRAGMENT).filter(|length| self.lengths & (1 << length) != 0);
         lengths.flat_map(move |length| {
             let windows = bytes.windows(length).enumerate();
-            let found = windows.filter(|(_, window)| self.fragments.contains(*window));
+            let found = windows.filter(|(_, window)| {
+                self.openings[opening(window)] && self.fragments.contains(*window)
+            });
             found.map(move |(start, _)| start..start + length)
         })
     }
+}
+
+fn opening(fragment: &[u8]) -> usize {
+    u16::from_le_bytes([fragment[0], fragment[1]]).into()
 }
 
 fn hide(text: &str, hidden: &[bool]) -> String {

@@ -19,7 +19,7 @@ use lmp_mind::{Package, Refusal, VerifiedMind};
 use lmp_policy::{FOLDER, InForce, Mode, POLICY_PATH, PinnedMind, Policy, effective_diff};
 use lmp_sandbox::Sandbox;
 use lmp_scope::Snapshot;
-use lmp_trust::Trust;
+use lmp_trust::{Home, Trust};
 
 pub use self::approvals::Approvals;
 use self::folder::Folder;
@@ -28,7 +28,7 @@ pub use self::rules::{Bound, Recent, RuleSet, Selection};
 pub use self::triggers::{Subject, globs};
 pub use self::variant::{Component, Declared};
 use crate::select::{Branch, Sides};
-use crate::{Engine, Error, MindChoice, Request};
+use crate::{Error, MindChoice, Request};
 
 /// Rules that are being tried know nothing of the project's comments, and its broken files are not theirs.
 const TRIAL_POLICY: &str = "[rules]\n'lmp.suppression' = 'off'\n'lmp.syntax' = 'advisory'\n";
@@ -55,7 +55,12 @@ pub struct Authority {
 }
 
 impl Authority {
-    pub fn establish(sides: &Sides, request: &Request, engine: &Engine) -> Result<Self, Error> {
+    pub fn establish(
+        sides: &Sides,
+        request: &Request,
+        home: Option<&Home>,
+        sandbox: &Sandbox,
+    ) -> Result<Self, Error> {
         if let Some(mind) = &request.trial {
             let policy = Policy::parse(TRIAL_POLICY.as_bytes()).ok();
             return Ok(Self { minds: vec![mind.clone()], policy, ..Self::default() });
@@ -82,7 +87,7 @@ impl Authority {
         )?;
         authority.policy =
             judge.policy().map_err(|error| Error::Invalid(error.to_owned()))?.cloned();
-        authority.trust = match (&authority.policy, engine.home()) {
+        authority.trust = match (&authority.policy, home) {
             (Some(policy), _) => policy.trust().clone(),
             (None, Some(home)) => {
                 lmp_policy::user_trust(home).map_err(|error| Error::Invalid(error.to_string()))?
@@ -92,7 +97,7 @@ impl Authority {
         if !std::ptr::eq(judge, &*head) {
             authority.verify_own_copies(&head, &starts);
         }
-        authority.minds = authority.minds_of(judge, &head, engine.sandbox())?;
+        authority.minds = authority.minds_of(judge, &head, sandbox)?;
         let brought = head.strays().filter(|(path, bytes)| {
             !starts.iter().any(|start| start.files.get(path) == Some(bytes))
         });
@@ -103,7 +108,7 @@ impl Authority {
         {
             // A change must not land with rules that no later run could read.
             if authority.policy_change.is_some() {
-                local::mind(&head, policy, &[], engine.sandbox())?;
+                local::mind(&head, policy, &[], sandbox)?;
             }
         }
         if let Some(choice) = request.mind.as_ref().filter(|_| authority.refused.is_empty()) {

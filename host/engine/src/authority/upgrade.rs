@@ -9,10 +9,12 @@ use crate::limits;
 
 /// One line for each gain, given the language of each of the project's files.
 pub fn advice(minds: &[VerifiedMind], files: impl Iterator<Item = Language>) -> Vec<String> {
+    // A policy's own rules read every language, but do not stand in for a Mind's.
+    let minds = minds.iter().filter(|mind| mind.signature_status() != SignatureStatus::Local);
     let mut unread = BTreeMap::<_, usize>::new();
     let is_read = |language: &Language| {
         *language == Language::Text
-            || minds.iter().any(|mind| mind.manifest().languages().contains(language))
+            || minds.clone().any(|mind| mind.manifest().languages().contains(language))
     };
     for language in files.filter(|language| !is_read(language)) {
         *unread.entry(language.name()).or_default() += 1;

@@ -14,32 +14,23 @@ use super::imports::{self, Family};
 use crate::limits;
 
 /// Words in a path that mark code which serves tests or tools, though it is no test itself.
-const NOT_SHIPPED: [&str; 25] = [
+const NOT_SHIPPED: [&str; 16] = [
     "bench",
     "benchmark",
-    "benchmarks",
-    "config",
     "conf",
-    "conftest",
+    "config",
     "demo",
     "dev",
-    "docs",
+    "doc",
     "example",
-    "examples",
-    "fixtures",
+    "fixture",
     "mock",
-    "mocks",
     "noxfile",
-    "runtests",
-    "scripts",
+    "script",
     "setup",
     "stories",
-    "story",
     "storybook",
-    "test",
-    "testing",
-    "tests",
-    "tools",
+    "tool",
 ];
 
 #[derive(Default, Clone, PartialEq)]
@@ -192,10 +183,20 @@ fn is_in_test_folder_only(path: &str) -> bool {
 }
 
 fn is_product(path: &str) -> bool {
-    let mut words = path.split(['/', '.', '_', '-']);
+    let spaced = path.chars().flat_map(|c| match c.is_ascii_uppercase() {
+        true => [Some(' '), Some(c.to_ascii_lowercase())],
+        false => [None, Some(c)],
+    });
+    let spaced = String::from_iter(spaced.flatten());
+    let serves_tools = |word: &str| {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        word.starts_with("test")
+            || singular.ends_with("test")
+            || [word, singular].iter().any(|word| NOT_SHIPPED.contains(word))
+    };
     !lmp_tree::is_test_path(path)
         && !path.starts_with('.')
-        && !words.any(|word| NOT_SHIPPED.contains(&word))
+        && !spaced.split(['/', '.', '_', '-', ' ']).any(serves_tools)
 }
 
 /// What does not parse as Rust cannot be compiled as Rust, which rules out nearly all text at once.
