@@ -14,7 +14,6 @@ fn strict(project: &Project) -> serde_json::Value {
 #[test]
 fn a_manifest_that_cannot_be_read_stops_the_change_and_other_data_does_not() {
     let unreadable = [
-        b"{ \"author\": \"Ren\xe9e\" }".to_vec(),
         format!("{{ \"a\": {}1{} }}", "[".repeat(5_000), "]".repeat(5_000)).into(),
         format!("{MANIFEST}{}", "\n".repeat(5 << 20)).into(),
         b"{ \"a\": \"\0\" }".to_vec(),
@@ -29,13 +28,13 @@ fn a_manifest_that_cannot_be_read_stops_the_change_and_other_data_does_not() {
 }
 
 #[test]
-fn an_unread_file_is_old_only_while_its_bytes_are_the_same() {
+fn a_badly_encoded_manifest_is_old_only_while_its_bytes_are_the_same() {
     let project = Project::repository();
-    project.write("a/package.json", b"{ \"author\": \"Ren\xe9e\" }").commit("Old");
+    project.write("a/Cargo.toml", b"# By Ren\xe9e\n[workspace]\n").commit("Old");
     project.git(&["mv", "a", "b"]);
-    assert_eq!(findings(&strict(&project), UNREAD), ["preexisting b/package.json:1"]);
-    project.write("b/package.json", b"{ \"author\": \"Ren\xe9e\", \"private\": true }");
-    assert_eq!(findings(&strict(&project), UNREAD), ["new b/package.json:1"]);
+    assert_eq!(findings(&strict(&project), UNREAD), ["preexisting b/Cargo.toml:1"]);
+    project.write("b/Cargo.toml", b"# By Ren\xe9e\n[workspace]\nmembers = []\n");
+    assert_eq!(findings(&strict(&project), UNREAD), ["new b/Cargo.toml:1"]);
 }
 
 #[test]
