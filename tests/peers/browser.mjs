@@ -69,6 +69,18 @@ const scenarios = {
     assert.doesNotMatch(await page.innerText("main"), /[^\P{Cc}\t\n]|\p{Bidi_Control}/u);
   },
 
+  /** The page of `lmp dashboard`: four runs of one repository, and an exception whose reason is markup. */
+  async dashboard(page) {
+    assert.equal(await page.innerText("#why"), "4 runs in 1 repository, with 1 exception and 2 untrusted records");
+    const fills = await page.locator("#days rect").evaluateAll((bars) => bars.map((bar) => getComputedStyle(bar).fill));
+    assert.equal(new Set(fills).size, 2);
+    assert.match(await page.innerText("#exceptions"), /github:ada.*<img src=x>/s);
+    assert.equal(await page.locator("img, script").count(), 0);
+    await readableInBothThemes(page);
+    await page.setViewportSize({ width: 375, height: 700 });
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= window.innerWidth));
+  },
+
   /** Not a test: the picture in the README. */
   async screenshot(page, path) {
     await page.setViewportSize({ width: 1100, height: 760 });

@@ -28,7 +28,8 @@ def main(schema_file: str, log_file: str) -> None:
     for result in run["results"]:
         assert sum(rule["id"] == result["ruleId"] for rule in rules) == 1, result
         assert result["message"]["text"], result
-        assert result["partialFingerprints"]["primaryLocationLineHash"], result
+        assert list(result["partialFingerprints"]) == ["lmp/v1"], result
+        assert "suppressions" not in result, result
         place = result["locations"][0]["physicalLocation"]
         assert RELATIVE_URI.fullmatch(place["artifactLocation"]["uri"]), place
         assert {"startLine", "startColumn", "endLine", "endColumn"} <= place["region"].keys()

@@ -1,8 +1,8 @@
-"""Runs the `run` steps of a GitHub Actions workflow as a runner would, in the current folder.
+"""Runs the `run` steps of an Actions workflow, or a GitLab script, in the current folder.
 
     workflow.py FILE VALUES
 
-VALUES is a JSON object. It gives each `${{ expression }}`, and replaces the workflow's own `env`.
+VALUES is a JSON object. It gives each `${{ expression }}`.
 """
 
 import json
@@ -20,11 +20,16 @@ def main(file: str, values: dict[str, str]) -> int:
         return re.sub(r"\$\{\{ (.*?) \}\}", lambda found: values[found[1]], text)
 
     workflow = yaml.safe_load(Path(file).read_text())
+    if "jobs" not in workflow:
+        (job,) = workflow.values()
+        script = ["bash", "-eo", "pipefail", "-c", "\n".join(job["script"])]
+        return subprocess.run(script, env=os.environ | job["variables"], check=False).returncode
+
     (job,) = workflow["jobs"].values()
     added_paths = Path(values["runner.temp"], "added-paths")
     added_paths.write_text("")
     runner = {"RUNNER_TEMP": values["runner.temp"], "GITHUB_PATH": str(added_paths)}
-    shared = os.environ | runner | {name: values[name] for name in workflow["env"]}
+    shared = os.environ | runner | workflow["env"]
 
     status = 0
     for step in job["steps"]:

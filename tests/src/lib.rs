@@ -4,6 +4,7 @@ mod findings;
 pub mod mcp;
 mod project;
 mod rules;
+pub mod server;
 pub mod team;
 mod tools;
 

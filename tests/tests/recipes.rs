@@ -124,107 +124,131 @@ fn the_release_workflow_and_the_hooks_definition_pass_their_linters() {
     Run::of(validate.arg("validate-manifest").arg(hooks)).exits(0);
 }
 
+const WORKFLOWS: [(&str, &str); 3] = [
+    ("github", ".github/workflows/lmp.yml"),
+    ("gitea", ".gitea/workflows/lmp.yml"),
+    ("gitlab", ".gitlab/lmp.yml"),
+];
+
 #[test]
-fn actionlint_accepts_the_workflow() {
+fn init_writes_workflows_that_actionlint_accepts_and_replaces_none() {
+    let project = Project::repository();
+    let bad = ["init", "--ci", "github", "--archive", "file:///lmp", "--archive-sha256", "12"];
+    project.lmp(&bad).exits(2).says("64 hex digits");
+    assert!(!project.path(".lending-mind").exists());
+
+    project.write(".gitlab-ci.yml", "stages: [test]\n");
+    for (forge, path) in WORKFLOWS {
+        project.lmp(&["init", "--ci", forge]).exits(0).says("set LMP_ARCHIVE_URL");
+        assert!(project.read(path).contains(concat!("LMP_VERSION: \"", env!("CARGO_PKG_VERSION"))));
+        project.lmp(&["init", "--ci", forge]).exits(0).says("The workflow is in place");
+    }
+    project.lmp(&["init", "--ci", "gitlab"]).says("add `- local: .gitlab/lmp.yml`");
+    project.write(".gitlab/lmp.yml", "mine\n").lmp(&["init", "--ci", "gitlab"]).exits(1);
+    assert_eq!(project.read(".gitlab/lmp.yml"), "mine\n");
+    assert_eq!(project.read(".gitlab-ci.yml"), "stages: [test]\n");
+
     let Some(actionlint) = tool("actionlint") else { return };
-    Run::of(
-        Project::empty()
-            .command(actionlint)
-            .arg(repository().join("docs/recipes/github-actions.yml")),
-    )
-    .exits(0);
+    Run::of(project.command(&actionlint).arg(WORKFLOWS[0].1)).exits(0);
+    // It is too old for GitHub, and the newest that Gitea serves.
+    let old_upload = ["-ignore", "upload-artifact@v3", WORKFLOWS[1].1];
+    Run::of(project.command(actionlint).args(old_upload)).exits(0);
 }
 
-/// A repository whose `origin/main` has a policy, checked out on the branch of a pull request.
+/// A repository whose `origin/main` has a policy and a workflow, checked out on a pull request.
 struct PullRequest {
     project: Project,
     python: PathBuf,
     attester: String,
+    forge: &'static str,
+    workflow: &'static str,
 }
 
 impl PullRequest {
-    fn open() -> Option<Self> {
+    fn open((forge, workflow): (&'static str, &'static str)) -> Option<Self> {
         let (python, _) = (tool("venv/bin/python")?, tool("curl")?);
-        let project = Project::repository();
-        let key = project.outside("ci").to_str().unwrap().to_owned();
-        project.lmp(&["init"]).exits(0);
+        let (project, (archive, sum)) = (Project::repository(), release());
+        let (key, url) = (project.beside("ci"), format!("file://{}", archive.display()));
+        project.lmp(&["init", "--ci", forge, "--archive", &url, "--archive-sha256", sum]).exits(0);
         project.lmp(&["key", "generate", "--out", &key]).exits(0);
         project.lmp(&["trust", "add", &format!("{key}.pub"), "--role", "attester"]).exits(0);
         project.write("old.js", "eval(old);\n").commit("Adopt LMP");
-        project.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+        project.git(&["remote", "add", "origin", "."]);
+        project.git(&["fetch", "--quiet", "origin"]);
         project.git(&["checkout", "--quiet", "--detach"]);
-        Some(Self { project, python, attester: fs::read_to_string(key).unwrap() })
+        Some(Self { project, python, attester: fs::read_to_string(key).unwrap(), forge, workflow })
     }
 
-    /// The job, and the folder that it would upload.
-    fn run_workflow(&self, secret: &str, checksum: &str) -> (Run, PathBuf) {
+    /// The job, with no token, and the folder that it would upload.
+    fn run_workflow(&self, secret: &str) -> (Run, PathBuf) {
         let temp = tempfile::tempdir_in(self.project.outside("")).unwrap().keep();
-        let values = json!({
-            "LMP_ARCHIVE_URL": format!("file://{}", release().0.display()),
-            "LMP_ARCHIVE_SHA256": checksum,
-            "github.base_ref": "main",
-            "runner.temp": temp,
-            "secrets.LMP_ATTESTER_KEY": secret,
-        });
+        let head = self.project.git(&["rev-parse", "HEAD"]);
+        let pull = json!({ "number": 1, "head": { "sha": head }, "base": { "ref": "main" } });
+        fs::write(temp.join("event"), json!({ "pull_request": pull }).to_string()).unwrap();
+        // The step that sets up a runner must not set up this machine.
+        std::os::unix::fs::symlink("/bin/true", temp.join("sudo")).unwrap();
+        let path = format!("{}:{}", temp.display(), env::var("PATH").unwrap());
+        let is = |forge| (self.forge == forge).to_string();
         let mut runner = self.project.command(&self.python);
-        runner.args(
-            ["tests/peers/workflow.py", "docs/recipes/github-actions.yml"]
-                .map(|path| repository().join(path)),
-        );
-        (Run::of(runner.arg(values.to_string())), temp.join("evidence"))
+        runner.env("GITHUB_EVENT_PATH", temp.join("event")).env("TMPDIR", &temp).envs([
+            ("PATH", path.as_str()),
+            ("GITHUB_ACTIONS", "true"),
+            ("GITEA_ACTIONS", &is("gitea")),
+            ("GITHUB_REPOSITORY", "sam/app"),
+            ("GITHUB_SHA", &head),
+            ("GITLAB_CI", &is("gitlab")),
+            ("GITLAB_TOKEN", ""),
+            ("CI_COMMIT_SHA", &head),
+            ("CI_MERGE_REQUEST_IID", "1"),
+            ("CI_MERGE_REQUEST_PROJECT_PATH", "sam/app"),
+            ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main"),
+            ("LMP_ATTESTER_KEY", secret),
+        ]);
+        let values =
+            json!({ "github.token": "", "runner.temp": temp, "secrets.LMP_ATTESTER_KEY": secret });
+        runner.env_remove("GITHUB_STEP_SUMMARY").arg(repository().join("tests/peers/workflow.py"));
+        let uploaded = match self.forge {
+            "gitlab" => self.project.path("lmp-evidence"),
+            _ => temp.join("evidence"),
+        };
+        (Run::of(runner.arg(self.workflow).arg(values.to_string())), uploaded)
     }
 }
 
 #[test]
-fn the_workflow_gates_a_pull_request_and_leaves_signed_evidence() {
-    let Some(request) = PullRequest::open() else { return };
-    let (project, checksum) = (&request.project, &release().1);
-    project.write("new.js", "eval(code);\n").commit("Run code");
-    project.git(&["tag", "origin/main"]);
-    let (job, uploaded) = request.run_workflow(&request.attester, checksum);
-    assert!(!job.exits(1).says("::error file=new.js,line=1").stdout.contains("old.js"));
-    assert!(fs::read_to_string(uploaded.join("report.html")).unwrap().contains("Needs revision"));
+fn each_workflow_gates_a_pull_request_and_leaves_signed_evidence() {
+    for request in WORKFLOWS.into_iter().filter_map(PullRequest::open) {
+        let project = &request.project;
+        project.write("new.js", "eval(code);\n").commit("Run code");
+        project.git(&["tag", "origin/main"]);
+        let (job, uploaded) = request.run_workflow(&request.attester);
+        assert!(!job.exits(1).says("new.js:1:1").stdout.contains("old.js"));
+        let report = fs::read_to_string(uploaded.join("report.html")).unwrap();
+        assert!(report.contains("Needs revision"));
 
-    let files = fs::read_dir(uploaded).unwrap().map(|entry| entry.unwrap().path());
-    let runs = Vec::from_iter(
-        files.filter(|path| path.extension().is_some_and(|extension| extension == "json")),
-    );
-    let [evidence] = &runs[..] else { panic!("{runs:?}") };
-    let attester = fs::read_to_string(project.outside("ci.pub")).unwrap();
-    let attester = attester.split_whitespace().nth(1).unwrap();
-    project
-        .lmp(&["evidence", "verify", "--any-signer", "--json", evidence.to_str().unwrap()])
-        .exits(0)
-        .says(attester);
-    project.lmp(&["evidence", "replay", evidence.to_str().unwrap()]).exits(0);
+        for command in [&["verify", "--require-trusted"][..], &["replay"]] {
+            let folder = ["evidence", "--artifact-dir", uploaded.to_str().unwrap()];
+            project.lmp(&[&folder, command].concat()).exits(0);
+        }
 
-    // A fork's pull request gets no secrets, and is gated all the same.
-    project.write("new.js", "JSON.parse(code);\n").commit("Parse it instead");
-    request.run_workflow("", checksum).0.exits(0).says("pass: ");
+        // A fork's pull request gets no secrets, and is gated all the same.
+        project.write("new.js", "JSON.parse(code);\n").commit("Parse it instead");
+        request.run_workflow("").0.exits(0).says("pass: ");
+    }
 }
 
 #[test]
-fn the_workflow_refuses_a_loosened_policy_and_another_archive() {
-    let Some(request) = PullRequest::open() else { return };
-    let project = &request.project;
-    let policy = project.read(".lending-mind/config.toml");
-    project.write(
-        ".lending-mind/config.toml",
-        format!(
-            "{policy}\n[[overrides]]\npaths = [\"*\"]\nrules = {{ \"security.eval\" = \"off\" }}\n"
-        ),
-    );
-    project.write("new.js", "eval(code);\n").commit("Allow eval");
-    request
-        .run_workflow(&request.attester, &release().1)
-        .0
-        .exits(3)
-        .says("::error ")
-        .says("blocked");
+fn each_workflow_refuses_a_loosened_policy_and_another_archive() {
+    for request in WORKFLOWS.into_iter().filter_map(PullRequest::open) {
+        let project = &request.project;
+        project.edit(".lending-mind/config.toml", "[rules]", "[rules]\n'security.eval' = 'off'");
+        project.write("new.js", "eval(code);\n").commit("Allow eval");
+        request.run_workflow(&request.attester).0.exits(3).says("blocked");
 
-    let (job, uploaded) = request.run_workflow(&request.attester, &"0".repeat(64));
-    job.exits(1).says("FAILED");
-    assert!(!uploaded.exists());
+        project.edit(request.workflow, &release().1, &"0".repeat(64));
+        let job = request.run_workflow(&request.attester).0.exits(1).says("FAILED");
+        assert!(!job.stdout.contains("blocked"));
+    }
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn sarif_is_valid_and_declares_its_columns() {
         9
     );
     assert_eq!(result("broken.js")["ruleId"], "lmp.syntax");
-    assert_eq!(result("allowed.js")["suppressions"][0]["justification"], "trusted");
+    assert!(!run["results"].to_string().contains("allowed.js"));
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl FormatArg {
     fn render(&self, evidence: &Evidence, workspace: &Path) -> io::Result<Vec<u8>> {
         let format = if self.json { Format::Json } else { self.format };
         let mut options = lmp_report::Options { color: output::has_color(), ..Default::default() };
-        if matches!(format, Format::Sarif | Format::Github)
+        if matches!(format, Format::Sarif | Format::Github | Format::Gitlab | Format::Markdown)
             && let Ok(workspace) = lmp_scope::Workspace::open(workspace)
             && let Some(git) = workspace.git()
         {

@@ -1,6 +1,7 @@
 //! `lmp init`: vendors Minds, writes the policy, and wires up agent hosts.
 
 mod check_recipe;
+mod workflow;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use lmp_trust::{Digest, Role};
 use serde::Serialize;
 
 use self::check_recipe::Recipe;
+use self::workflow::{Plan, WorkflowArgs, Written};
 use crate::exit::Exit;
 use crate::mind::locate::{Located, refused};
 use crate::project::WorkspaceArg;
@@ -34,6 +36,8 @@ pub struct Args {
     key: Option<PathBuf>,
     #[command(flatten)]
     hosts: hosts::Args,
+    #[command(flatten)]
+    workflow: WorkflowArgs,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -41,16 +45,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let root = args.workspace.root()?;
+    let plan = args.workflow.plan(&args.workspace.open()?)?;
     let policy = if args.hosts.uninstall { None } else { Some(adopt(&root, &args)?) };
     let hosts = hosts::apply(&root, &args.hosts)?;
+    let ci = plan.map(Plan::write).transpose()?;
     if args.json {
-        output::json(&serde_json::json!({ "policy": policy, "hosts": hosts }))?;
+        output::json(&serde_json::json!({ "policy": policy, "hosts": hosts, "ci": ci }))?;
     } else {
         policy.iter().try_for_each(output::text)?;
         output::text(&hosts)?;
+        ci.iter().try_for_each(output::text)?;
         policy.iter().filter_map(|policy| policy.offered_check).try_for_each(output::text)?;
     }
-    Ok(if hosts.has_conflicts() { Exit::FAILED } else { Exit::PASS })
+    let has_conflicts = hosts.has_conflicts() || ci.as_ref().is_some_and(Written::is_conflict);
+    Ok(if has_conflicts { Exit::FAILED } else { Exit::PASS })
 }
 
 #[derive(Serialize)]

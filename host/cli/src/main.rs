@@ -1,8 +1,11 @@
 //! The `lmp` command.
 
+mod approvals;
 mod approve;
 mod cases;
+mod ci;
 mod completions;
+mod dashboard;
 mod doctor;
 mod evaluate;
 mod evidence;
@@ -21,6 +24,7 @@ mod output;
 mod policy;
 mod progress;
 mod project;
+mod records;
 mod rule;
 mod tree;
 mod trust;
@@ -49,6 +53,8 @@ struct Cli {
 enum Command {
     /// Judge a workspace or a change
     Evaluate(evaluate::Args),
+    /// Judge a CI job's commit, run the checks, and report to the pull request
+    Ci(ci::Args),
     /// Show what the policy would have stopped in recent commits
     History(history::Args),
     /// Apply the safe fixes of a workspace's or a change's findings
@@ -70,6 +76,8 @@ enum Command {
     Mcp(mcp::Args),
     /// Sign a person's acceptance of a finding or of a policy change
     Approve(approve::Args),
+    /// List the exceptions that were granted: who, when, what and why
+    Approvals(approvals::Args),
     /// Make signing keys
     Key(key::Args),
     /// Say which keys are trusted, and for what
@@ -80,6 +88,8 @@ enum Command {
     Mind(mind::Args),
     /// Verify, replay and read the records of earlier runs
     Evidence(evidence::Args),
+    /// Print one page that sums up the evidence of many repositories
+    Dashboard(dashboard::Args),
     /// Print shell completions or the manual page
     Completions(completions::Args),
 }
@@ -94,6 +104,7 @@ fn main() -> ExitCode {
     }
     let outcome = match command {
         Command::Evaluate(args) => evaluate::run(args),
+        Command::Ci(args) => ci::run(args),
         Command::History(args) => history::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Instructions(args) => guidance::instructions(args),
@@ -104,11 +115,13 @@ fn main() -> ExitCode {
         Command::Hook(args) => hook::run(args),
         Command::Mcp(args) => mcp::run(args),
         Command::Approve(args) => approve::run(args),
+        Command::Approvals(args) => approvals::run(args),
         Command::Key(args) => key::run(args),
         Command::Trust(args) => trust::run(args),
         Command::Rule(args) => rule::run(args),
         Command::Mind(args) => mind::run(args),
         Command::Evidence(args) => evidence::run(args),
+        Command::Dashboard(args) => dashboard::run(args),
         Command::Completions(args) => completions::run(args),
     };
     outcome.unwrap_or_else(|error| Exit::report(&error)).into()

@@ -81,7 +81,8 @@ impl Engine {
         let mut evidence = record::blank(request);
         // The record is dated with the very time that judged its approvals, for a replay to use.
         let now = jiff::Timestamp::now();
-        let pins = &Pins { time: pins.time.or(Some(now)), ..*pins };
+        let revision = pins.revision.or(request.revision.as_deref());
+        let pins = &Pins { time: pins.time.or(Some(now)), revision, ..*pins };
         match self.workers.install(|| self.steps(&mut evidence, request, pins, observer)) {
             Ok(()) => {}
             Err(Error::Refused(problem)) => {

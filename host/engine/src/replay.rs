@@ -146,6 +146,7 @@ fn request(recorded: &Evidence, from: &ReplayRequest) -> Request {
         preview_policy: overridden(Setting::Policy).is_some(),
         use_cache: false,
         run_checks: from.run_checks,
+        ci: recorded.ci.clone(),
         keep: Keep::Nowhere,
         ..Request::new(from.workspace.clone())
     }
@@ -176,6 +177,9 @@ fn believed(recorded: &Evidence, from: &ReplayRequest) -> Vec<String> {
     }
     if !recorded.approvals.is_empty() {
         believed.push(format!("that its approvals were judged at {}", recorded.created_at));
+    }
+    if recorded.approvals.iter().any(|used| used.file.is_empty()) {
+        believed.push("its reviews (check who signed it with `lmp evidence verify`)".to_owned());
     }
     if !from.run_checks && !recorded.checks.is_empty() {
         believed.push("the outcomes of its commands (check them with --run-checks)".to_owned());

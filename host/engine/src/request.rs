@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lmp_evidence::ScopeKind;
+use lmp_evidence::{CiRecord, ScopeKind};
 use lmp_mind::VerifiedMind;
 use lmp_policy::Mode;
 
@@ -37,6 +37,10 @@ pub struct Request {
     /// Earlier evidence that may vouch for the declared commands.
     pub attestations: Vec<PathBuf>,
     pub keep: Keep,
+    /// A commit to judge in place of the working tree or the index.
+    pub revision: Option<String>,
+    /// What the forge said of this very change. Its reviews are believed.
+    pub ci: Option<CiRecord>,
 }
 
 /// Who is asking, which decides what they may override. Every override is recorded.
@@ -109,6 +113,8 @@ impl Request {
             run_checks: false,
             attestations: Vec::new(),
             keep: Keep::InWorkspace,
+            revision: None,
+            ci: None,
         }
     }
 

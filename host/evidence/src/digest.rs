@@ -88,6 +88,10 @@ impl Evidence {
                     .for_each(&mut *edit);
             }
         }
+        if let Some(ci) = &mut self.ci {
+            let reviews = ci.pull_request.iter_mut().flat_map(|pull| &mut pull.reviews);
+            reviews.map(|review| &mut review.text).chain(&mut ci.error).for_each(&mut *edit);
+        }
         (self.notes.iter_mut())
             .chain(self.approvals.iter_mut().map(|approval| &mut approval.reason))
             .chain(self.scope.files.iter_mut().filter_map(|file| file.reason.as_mut()))

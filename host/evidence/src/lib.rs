@@ -2,6 +2,7 @@
 
 mod artifact;
 mod checks;
+mod ci;
 mod comparison;
 mod digest;
 mod outline;
@@ -11,6 +12,7 @@ mod verdict;
 
 pub use artifact::{Artifact, ArtifactError, Signer};
 pub use checks::*;
+pub use ci::{CiRecord, PullRequestRecord, Review};
 pub use comparison::Comparison;
 pub use digest::digest_of;
 pub use lmp_mind::{Severity, SignatureStatus};

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::CheckRecord;
+use crate::ci::CiRecord;
 
 /// The record of one run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +32,9 @@ pub struct Evidence {
     pub engine: EngineRecord,
     pub minds: Vec<MindRecord>,
     pub workspace: WorkspaceRecord,
+    /// The job, if `lmp ci` made the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ci: Option<CiRecord>,
     /// What a reader should know about how the run was set up, in plain words.
     pub notes: Vec<String>,
     pub errors: Vec<Problem>,
@@ -434,9 +438,9 @@ pub enum ProblemKind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ApprovalRecord {
-    /// Where the signed approval lies.
+    /// Where the signed approval lies; empty for a review.
     pub file: String,
-    /// The approver's public key.
+    /// The approver's public key or, for a review, `FORGE:ACCOUNT`.
     pub signer: String,
     /// The policy's name for that key.
     pub signer_name: Option<String>,

@@ -39,6 +39,7 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
         allow_checks,
         unread,
         rule_files,
+        review,
     } = meaning;
     let mut all = vec![("the mode".to_owned(), mode.to_string())];
     all.extend(
@@ -63,6 +64,11 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
     all.extend(
         trust.keys().map(|entry| (format!("the key {}", entry.key.fingerprint()), powers(entry))),
     );
+    let approver = |name| (format!("the reviewer {name:?} as an approver"), String::new());
+    all.extend(review.approvers.iter().map(approver));
+    if review.policy_edits {
+        all.push(("leave to approve an edit of the policy by review".to_owned(), String::new()));
+    }
     all.extend(trust.revoked().iter().map(|entry| {
         let notes: Vec<_> =
             entry.name.iter().chain(&entry.reason).map(|note| format!("{note:?}")).collect();

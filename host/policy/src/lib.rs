@@ -15,6 +15,7 @@ mod keys;
 mod overrides;
 mod policy;
 mod read;
+mod review;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -34,5 +35,6 @@ pub use policy::{
     APPROVALS_FOLDER, FOLDER, Mode, POLICY_FILE, POLICY_PATH, PinnedMind, Policy, PolicyError,
     RULES_FOLDER,
 };
+pub use review::ReviewPolicy;
 pub use settings::Setting;
 pub use validity::{Base, Validity};

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::overrides::{Mention, Override, RuleOverrides};
+use crate::review::ReviewPolicy;
 
 /// LMP's folder in a project.
 pub const FOLDER: &str = ".lending-mind";
@@ -165,6 +166,10 @@ impl Policy {
         self.meaning.unread
     }
 
+    pub fn review(&self) -> &ReviewPolicy {
+        &self.meaning.review
+    }
+
     pub fn min_lmp(&self) -> Option<&semver::Version> {
         self.meaning.min_lmp.as_ref()
     }
@@ -210,4 +215,6 @@ pub(crate) struct Meaning {
     /// The digest of each one's text.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) rule_files: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "ReviewPolicy::is_default")]
+    pub(crate) review: ReviewPolicy,
 }

@@ -13,6 +13,7 @@ use toml::Spanned;
 
 use crate::overrides::{Mention, Mentioned, Override, RuleOverride, RuleOverrides};
 use crate::policy::{Meaning, Mode, POLICY_PATH, PinnedMind, Policy, PolicyError};
+use crate::review::ReviewTable;
 use crate::settings::HOST_RULES;
 
 impl Policy {
@@ -34,6 +35,7 @@ pub(crate) fn policy(source: TomlText) -> Result<Policy, TextError> {
         minds: reader.minds(table.minds)?,
         trust: reader.trust(table.keys, table.revoked)?,
         rules: reader.rules(table.rules)?,
+        review: table.review.read(&source)?,
         ..Meaning::default()
     };
     for OverrideTable { paths, rules } in table.overrides {
@@ -174,6 +176,7 @@ struct PolicyTable {
     allow_checks: Vec<Spanned<String>>,
     minds: Vec<MindTable>,
     keys: Vec<KeyTable>,
+    review: ReviewTable,
     revoked: Vec<RevokedKey>,
     rules: RulesTable,
     overrides: Vec<OverrideTable>,

@@ -59,7 +59,7 @@ pub fn ways_forward(evidence: &Evidence) -> Vec<String> {
 }
 
 /// It names the findings, so that it works with no terminal to choose them on.
-fn approval_command(evidence: &Evidence) -> String {
+pub fn approval_command(evidence: &Evidence) -> String {
     let base = evidence.workspace.overrides.iter().find(|change| change.setting == Setting::Base);
     let base = base.map(|base| format!(" --base {}", base.value)).unwrap_or_default();
     let required = evidence.findings.iter().filter(|finding| finding.counts());

@@ -5,9 +5,13 @@
 
 mod advice;
 mod agent;
+mod dashboard;
+mod exception;
 mod github;
+mod gitlab;
 mod html;
 mod limits;
+mod markdown;
 mod plain;
 mod sarif;
 mod text;
@@ -18,6 +22,9 @@ use std::io::{self, Write};
 use lmp_evidence::Evidence;
 
 pub use agent::{agent_context, agent_line};
+pub use dashboard::Dashboard;
+pub use exception::Exception;
+pub use html::write_dashboard;
 pub use plain::{plain, plain_line, write_json};
 pub use wording::shown;
 
@@ -33,6 +40,8 @@ pub fn write(
         Format::Agent => agent::write(out, evidence),
         Format::Sarif => sarif::write(out, evidence, options),
         Format::Github => github::write(out, evidence, options),
+        Format::Gitlab => gitlab::write(out, evidence, options),
+        Format::Markdown => markdown::write(out, evidence, options),
         Format::Html => html::write(out, evidence),
     }
 }
@@ -55,6 +64,10 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
+    /// A comment for a pull request
+    Markdown,
     /// One self-contained page for a reviewer
     Html,
 }
@@ -63,8 +76,8 @@ pub enum Format {
 pub struct Options {
     /// Colours `text`. For a terminal only.
     pub color: bool,
-    /// The workspace's folder within its repository, with `/`; empty if it is the root. GitHub
-    /// resolves the paths in `sarif` and `github` from the repository's root.
+    /// The workspace's folder within its repository, with `/`; empty if it is the root. A forge
+    /// resolves paths from the repository's root.
     pub workspace_folder: String,
 }
 

@@ -24,3 +24,23 @@ pub const SARIF_RESULTS: usize = 25_000;
 
 /// And a rule with a longer description, in characters.
 pub const SARIF_DESCRIPTION: usize = 1024;
+
+/// GitHub refuses a comment of more than 65,536 characters, the least of the forges. This leaves
+/// room for nine full sections and the lines around them.
+pub const COMMENT_SECTION_BYTES: usize = 6000;
+
+/// With these two, any one entry fits a section.
+pub const COMMENT_LINE_BYTES: usize = 300;
+pub const COMMENT_BLOCK_LINES: usize = 15;
+
+/// About what a comment's code block shows without scrolling.
+pub const COMMENT_WIDTH: usize = 100;
+
+/// The exceptions and the untrusted records that a dashboard lists; it counts them all.
+pub const DASHBOARD_ROWS: usize = 200;
+
+/// The rules on its page, where the tail is of no interest. Its JSON has them all.
+pub const DASHBOARD_RULES: usize = 20;
+
+/// The days on its chart, beyond which a day's bar is too thin to see. Its JSON has them all.
+pub const DASHBOARD_DAYS: i64 = 180;

@@ -13,7 +13,10 @@ use crate::plain::{plain, plain_lines, write_json};
 use crate::{Options, limits, wording};
 
 pub(crate) fn write(out: &mut dyn Write, evidence: &Evidence, options: &Options) -> io::Result<()> {
-    let mut findings = Vec::from_iter(wording::shown(evidence));
+    // GitHub does not read `suppressions`, and would open an alert for each accepted finding.
+    let is_open =
+        |f: &&Finding| matches!(f.status, FindingStatus::New | FindingStatus::Preexisting);
+    let mut findings = Vec::from_iter(wording::shown(evidence).filter(is_open));
     let left_out = findings.len().saturating_sub(limits::SARIF_RESULTS);
     findings.truncate(limits::SARIF_RESULTS);
 
@@ -94,18 +97,12 @@ fn result(finding: &Finding, occurrence: u32, options: &Options) -> Value {
         "level": if finding.status == FindingStatus::New { level(finding.severity) } else { "note" },
         "message": message(&[opening, &wording::explanation(finding)].concat()),
         "locations": [{ "physicalLocation": location(&finding.path, region, options) }],
-        // The only key that GitHub reads. Ours survives reformatting, which its own hash does not.
-        "partialFingerprints": { "primaryLocationLineHash": format!("{}:{occurrence}", finding.fingerprint) },
+        // GitHub's upload computes `primaryLocationLineHash`, and warns of each that differs.
+        "partialFingerprints": { "lmp/v1": format!("{}:{occurrence}", finding.fingerprint) },
         "properties": { "status": finding.status, "needsApproval": finding.needs_approval },
     });
-    match finding.status {
-        FindingStatus::New => {}
-        FindingStatus::Preexisting => result["baselineState"] = "unchanged".into(),
-        FindingStatus::Approved => result["suppressions"] = json!([{ "kind": "external" }]),
-        FindingStatus::Suppressed => {
-            let reason = plain(finding.suppression.as_deref().unwrap_or_default());
-            result["suppressions"] = json!([{ "kind": "inSource", "justification": reason }]);
-        }
+    if finding.status == FindingStatus::Preexisting {
+        result["baselineState"] = "unchanged".into();
     }
     if let Some(fix) = &finding.fix {
         let replacement = |edit: &Edit| {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use lmp_evidence::{
     ApprovalRecord, Assurance, CheckRecord, CheckStatus, CrossRunStatus, Evidence, FileStatus,
-    Finding, FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus,
+    Finding, FindingStatus, Mode, Problem, ScopeKind, Setting, Severity, SignatureStatus, State,
 };
 
 use crate::limits;
@@ -12,6 +12,15 @@ use crate::limits;
 /// The state, the counts, and whatever a reader must know before trusting them.
 pub fn headline(evidence: &Evidence) -> String {
     format!("{}{}", evidence.state, after_state(evidence))
+}
+
+pub fn title(state: State) -> &'static str {
+    match state {
+        State::Pass => "Pass",
+        State::NeedsRevision => "Needs revision",
+        State::EvaluationError => "Evaluation error",
+        State::Blocked => "Blocked",
+    }
 }
 
 pub fn after_state(evidence: &Evidence) -> String {
@@ -68,7 +77,9 @@ pub fn after_state(evidence: &Evidence) -> String {
 /// The ways in which this is not the policy's own, enforced verdict.
 pub fn caveats(evidence: &Evidence) -> Vec<String> {
     let overrides = &evidence.workspace.overrides;
-    let mut caveats = Vec::from_iter(overrides.iter().map(|change| {
+    // In CI it is the forge that names the base.
+    let chosen = overrides.iter().filter(|it| it.setting != Setting::Base || evidence.ci.is_none());
+    let mut caveats = Vec::from_iter(chosen.map(|change| {
         let setting = match change.setting {
             Setting::Mind => "Mind",
             Setting::Mode => "mode",

@@ -1,7 +1,7 @@
 //! One run with a little of everything, in each format.
 
 use clap::ValueEnum;
-use lmp_evidence::{Evidence, Excerpt, Mode, Problem, ProblemKind};
+use lmp_evidence::{Evidence, Excerpt, Finding, Mode, Problem, ProblemKind, Severity};
 use lmp_report::{Format, Options, plain_line};
 use serde_json::Value;
 
@@ -30,6 +30,72 @@ fn line_formats() {
     insta::assert_snapshot!("text", render(&run(), Format::Text));
     insta::assert_snapshot!("agent", render(&run(), Format::Agent));
     insta::assert_snapshot!("github", render(&run(), Format::Github));
+}
+
+#[test]
+fn a_comment_keeps_users_text_in_code_and_fits_every_forge() {
+    let mut evidence = run();
+    let finding = &mut evidence.findings[0];
+    finding.rule_id = "a.fix".into();
+    finding.path = "`` @all `.js".into();
+    finding.message = "x\n/merge\n```\n@all".into();
+    finding.observed = "🦀".repeat(5000);
+    let finding = finding.clone();
+    for (rule, severity, needs_approval) in [
+        ("a.fix", Severity::Required, false),
+        ("a.ask", Severity::Required, true),
+        ("a.hint", Severity::Advisory, false),
+        ("review.a", Severity::Advisory, false),
+    ] {
+        let like = Finding { rule_id: rule.into(), severity, needs_approval, ..finding.clone() };
+        evidence.findings.extend(vec![like; 500]);
+    }
+    evidence.notes = vec!["/close @all ".repeat(900); 99];
+    evidence.errors = vec![Problem::new(ProblemKind::File, "@all".repeat(900)); 99];
+    evidence.conclude();
+
+    let comment = render(&evidence, Format::Markdown);
+    assert!(comment.len() < 65_000, "{}", comment.len());
+    for part in ["a.fix", "a.ask", "a.hint", "review.a", "more, in the job's log", "/close"] {
+        assert!(comment.contains(part), "{part}");
+    }
+    for line in comment.lines().filter(|line| !line.starts_with("    ")) {
+        let ours = line.replace("``` `` @all `.js:12 ```", "");
+        assert!(!ours.contains('@') && !ours.starts_with('/'), "{line}");
+    }
+}
+
+#[test]
+fn code_quality_tells_twins_apart_and_shows_an_error() {
+    let mut evidence = run();
+    evidence.findings.insert(0, evidence.findings[0].clone());
+    evidence.errors.push(Problem::new(ProblemKind::Mind, "tampered"));
+    let options = Options { workspace_folder: "app".into(), ..Options::default() };
+    let report = render_with(&evidence, Format::Gitlab, &options);
+    let entries: Vec<Value> = serde_json::from_str(&report).unwrap();
+    assert_eq!(entries[0]["severity"], "blocker");
+    let evals = Vec::from_iter(entries.iter().filter(|it| it["check_name"] == "security.eval"));
+    assert_eq!(evals[0]["location"]["path"], "app/src/a b.js");
+    assert_ne!(evals[0]["fingerprint"], evals[1]["fingerprint"]);
+}
+
+#[test]
+fn a_dashboard_counts_ten_thousand_runs_and_lists_a_few() {
+    let (mut dashboard, mut evidence) = (lmp_report::Dashboard::new(), run());
+    for index in 0..10_000 {
+        evidence.run_id = index.to_string();
+        evidence.approvals[0].reason = index.to_string();
+        evidence.created_at = format!("2026-{:02}-{:02}T00:00:00Z", 1 + index % 12, 1 + index % 28);
+        dashboard.add(&evidence.run_id, "app", &evidence, Some("it is unsigned"));
+    }
+    let sums = serde_json::to_value(&dashboard).unwrap();
+    for list in ["exceptions", "untrusted"] {
+        assert_eq!(sums[list]["total"], 10_000);
+        assert_eq!(sums[list]["listed"].as_array().unwrap().len(), 200);
+    }
+    let mut page = Vec::new();
+    lmp_report::write_dashboard(&mut page, &dashboard).unwrap();
+    assert!(String::from_utf8(page).unwrap().contains("And 9,800 more."));
 }
 
 #[test]
@@ -158,7 +224,7 @@ fn sarif_tells_twins_apart_and_escapes_its_own_syntax() {
     let log: Value = serde_json::from_str(&render(&evidence, Format::Sarif)).unwrap();
     let results = &log["runs"][0]["results"];
     assert_eq!(results[1]["message"]["text"], r"{{0}} \[here\](1). Expected: at most 4.");
-    assert_eq!(results[2]["partialFingerprints"]["primaryLocationLineHash"], "f2:2");
+    assert_eq!(results[2]["partialFingerprints"]["lmp/v1"], "f2:2");
 }
 
 /// Stored evidence can come from anyone, so every string in it is made hostile in turn.

@@ -6,4 +6,5 @@ mod installing;
 mod kubo;
 mod packages;
 mod pinata;
-mod server;
+
+use lmp_tests::server;

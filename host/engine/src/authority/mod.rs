@@ -6,6 +6,7 @@ mod choice;
 mod folder;
 mod local;
 mod records;
+mod reviews;
 mod rules;
 mod triggers;
 pub mod upgrade;
@@ -24,6 +25,7 @@ use lmp_trust::{Home, Trust};
 pub use self::approvals::Approvals;
 use self::folder::Folder;
 pub use self::records::{record, trail};
+use self::reviews::Reviews;
 pub use self::rules::{Bound, Recent, RuleSet, Selection};
 pub use self::triggers::{Subject, globs};
 pub use self::variant::{Component, Declared};
@@ -45,6 +47,7 @@ pub struct Authority {
     pub problems: Vec<Problem>,
     pub policy_change: Option<PolicyChange>,
     pub approvals: Approvals,
+    pub reviews: Reviews,
     pub overrides: Vec<Override>,
     pub notes: Vec<String>,
     /// Files that the change puts into the policy folder, where they have no business, each with
@@ -78,6 +81,8 @@ impl Authority {
             .is_some_and(|folder| !Rc::ptr_eq(&folder, &head) && folder.files != head.files);
 
         let mut authority = Self { uncommitted, ..Self::default() };
+        let in_base = tip.as_ref().and_then(|tip| tip.policy().ok().flatten());
+        authority.reviews = Reviews::weigh(request.ci.as_ref(), in_base, &mut authority.notes);
         let judge = authority.choose_policy(
             &head,
             tip.as_deref(),
@@ -175,7 +180,8 @@ impl Authority {
         } else {
             lmp_evidence::digest_of(&(own, removed))
         };
-        let approved = self.approvals.allow_step(&from, &to);
+        let approved = self.approvals.allow_step(&from, &to)
+            || self.reviews.allow_policy_edit(&mut self.approvals.used);
         if !approved {
             self.problems.push(unapproved(ruling));
             if self.approvals.has_stale_step(&to) {
@@ -332,6 +338,9 @@ fn mind_changes(old: (&Folder, &Policy), new: (&Folder, &Policy)) -> Vec<String>
 
 fn unapproved(ruling: &Policy) -> Problem {
     let cure = match ruling.trust().with_role(lmp_trust::Role::Approver).next() {
+        _ if ruling.review().policy_edits && !ruling.review().approvers.is_empty() => {
+            "a reviewer whom the policy lists approves the pull request, or an approver runs `lmp approve --policy --reason TEXT`; `--preview-policy` tries the edit first"
+        }
         Some(_) => {
             "an approver runs `lmp approve --policy --reason TEXT` with the same base, and commits the approval; `--preview-policy` tries the edit first"
         }

@@ -58,6 +58,7 @@ impl Conclusion<'_> {
         compare::sort(&mut evidence.findings);
         let approvals = &mut self.authority.approvals;
         approvals.apply(&mut evidence.findings);
+        self.authority.reviews.apply(&mut evidence.findings, &mut approvals.used);
         if approvals.used.len() > evidence.approvals.len() {
             evidence.approvals.clone_from(&approvals.used);
             compare::sort(&mut evidence.findings);

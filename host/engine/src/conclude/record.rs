@@ -30,6 +30,7 @@ pub fn blank(request: &Request) -> Evidence {
             path_hash: request.workspace.path_hash(),
             ..WorkspaceRecord::default()
         },
+        ci: request.ci.clone(),
         notes: Vec::new(),
         errors: Vec::new(),
         approvals: Vec::new(),
@@ -74,6 +75,7 @@ pub fn authority(evidence: &mut Evidence, authority: &mut Authority) {
     evidence.workspace.overrides.append(&mut authority.overrides);
     evidence.notes.append(&mut authority.notes);
     evidence.errors.append(&mut authority.problems);
+    evidence.ci.clone_from(&authority.reviews.record);
     evidence.policy_change = authority.policy_change.take();
     evidence.approvals.clone_from(&authority.approvals.used);
 }

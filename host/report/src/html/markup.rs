@@ -2,7 +2,16 @@
 
 use std::fmt::{self, Display};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use sha2::{Digest, Sha256};
+
 use crate::plain::plain;
+
+/// How a content security policy names a style or a script.
+pub fn source_hash(source: &str) -> String {
+    format!("sha256-{}", STANDARD.encode(Sha256::digest(source)))
+}
 
 /// Anyone's text, safe in an element and in a quoted attribute.
 pub struct Text<'a>(pub &'a str);

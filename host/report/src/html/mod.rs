@@ -3,19 +3,18 @@
 //! The verdict is written here, so that it reads without scripts. Findings travel as JSON and
 //! `findings.js` shows a page of them at a time, always as text nodes.
 
+mod dashboard;
 mod markup;
 mod sections;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use lmp_evidence::{Evidence, Finding, RuleRecord};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use self::markup::Text;
+pub use self::dashboard::write_dashboard;
+use self::markup::{Text, source_hash};
 use crate::plain::defuse_json;
 use crate::wording;
 
@@ -94,8 +93,4 @@ impl<'a> Data<'a> {
             rules: rules.into_values().collect(),
         }
     }
-}
-
-fn source_hash(source: &str) -> String {
-    format!("sha256-{}", STANDARD.encode(Sha256::digest(source)))
 }

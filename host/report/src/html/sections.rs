@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use lmp_evidence::{Assurance, CheckStatus, Evidence, State};
+use lmp_evidence::{Assurance, CheckStatus, Evidence};
 
 use super::markup::{Prose, Text};
 use crate::advice;
@@ -30,12 +30,7 @@ pub(super) fn write(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> 
 }
 
 fn verdict(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
-    let title = match evidence.state {
-        State::Pass => "Pass",
-        State::NeedsRevision => "Needs revision",
-        State::EvaluationError => "Evaluation error",
-        State::Blocked => "Blocked",
-    };
+    let title = wording::title(evidence.state);
     writeln!(out, "<header class=\"{}\">\n<h1>{title}</h1>", evidence.state)?;
     writeln!(out, "<p id=\"why\">{}</p>\n<ul class=\"chips\">", Prose(&why(evidence)))?;
     for caveat in wording::caveats(evidence) {

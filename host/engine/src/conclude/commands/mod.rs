@@ -29,7 +29,8 @@ pub fn run(
     let declared = declared(authority);
     if declared.is_empty() {
         evidence.notes.extend(
-            request.run_checks.then(|| "no check is declared, so no command ran".to_owned()),
+            (request.run_checks && request.ci.is_none())
+                .then(|| "no check is declared, so no command ran".to_owned()),
         );
         return Ok(());
     }

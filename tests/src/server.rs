@@ -13,6 +13,7 @@ pub struct Server {
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    pub method: String,
     pub path: String,
     pub query: String,
     pub headers: BTreeMap<String, String>,
@@ -67,7 +68,8 @@ impl Request {
         let headers: BTreeMap<_, _> = lines.map_while(header).collect();
         let mut body = vec![0; headers.get("content-length").map_or(0, |n| n.parse().unwrap())];
         reader.read_exact(&mut body)?;
-        Ok(Self { path: path.to_owned(), query: query.to_owned(), headers, body })
+        let method = first.split(' ').next().unwrap().to_owned();
+        Ok(Self { method, path: path.to_owned(), query: query.to_owned(), headers, body })
     }
 
     /// What follows `/ipfs/`: a CID, and a file's path or nothing.
