@@ -1,7 +1,7 @@
 //! What an asserted condition says, in one form for every way of writing it.
 
 use crate::limits::ROWS;
-use crate::term::{Op, Term, blend};
+use crate::term::{CALLS, Op, Term, blend};
 
 /// That a subject stands in a relation to an expected value.
 #[derive(Clone, Copy)]
@@ -226,6 +226,13 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
     let is_zero = expected.as_number() == Some(0.0);
     let relation = match expected.op {
         _ if subject.is_same_evaluation(expected) && !subject.is_volatile && holds => Trivial,
+        Op::List if holds && subject.op == Op::Member && subject.text == CALLS => {
+            equality(subject.length(), expected.length(), true, depth + 4, claims);
+            return expected
+                .parts
+                .iter()
+                .for_each(|&call| equality(subject.element(0), call, true, depth + 4, claims));
+        }
         // `(a, b) == (1, 2)`
         Op::List | Op::Record if holds && depth < 12 && is_bundle(subject, expected) => {
             for (at, &part) in subject.parts.iter().enumerate() {

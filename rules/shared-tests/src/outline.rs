@@ -195,7 +195,10 @@ impl Packer {
         let bit = |is_set: bool, bit: u8| if is_set { bit } else { 0 };
         self.nodes.push(class.0 | bit(value.is_some(), HAS_VALUE) | bit(has_kind, HAS_KIND));
         self.nodes.push(field.0 as u8 | bit(has_span, HAS_SPAN) | bit(has_children, HAS_CHILDREN));
-        self.shape = blend(self.shape, u64::from(class.0) << 8 | u64::from(field.0));
+        self.shape = blend(
+            self.shape,
+            u64::from(flags.0) << 16 | u64::from(class.0) << 8 | u64::from(field.0),
+        );
         self.count += 1;
         if let Some(value) = value {
             self.word(value);

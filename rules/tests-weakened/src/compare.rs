@@ -198,7 +198,11 @@ impl<'a> Search<'a> {
             .map(|&at| new[at].0.check);
         let mut known: Vec<Check> = sound.iter().map(|rival| rival.check).collect();
         let answer = implied(claim, &known);
-        known.extend(staying.filter(|check| check.history == old.history && check.can_fail()));
+        known.extend(staying.filter(|check| {
+            (check.history == old.history
+                || claim.relation == Relation::Raises && check.claim.subject.op == Op::Thrown)
+                && check.can_fail()
+        }));
         if matches!(answer, Answer::Yes) || matches!(implied(claim, &known), Answer::Yes) {
             return None;
         }

@@ -10,7 +10,7 @@ use crate::implied::varies;
 use crate::loss::{Kind, Loss};
 use crate::paths::{self, Collected, Data};
 use crate::recorded::Rewrite;
-use crate::words::{looks_broken, parts};
+use crate::words::{literals, looks_broken, parts};
 
 /// Up to this many changed lines of code, a change is about one thing, which its tests should pin.
 const SMALL_CHANGE: usize = 60;
@@ -81,7 +81,7 @@ pub fn of_loss(
         Kind::Disabled(_) | Kind::Uncollected(Collected::No) => certain,
         Kind::Uncollected(_) => by_cause([certain, likely, likely, possible]),
         Kind::Mocked(_) | Kind::CannotFail => by_cause([certain, certain, certain, likely]),
-        Kind::Circular => by_cause([certain, certain, likely, possible]),
+        Kind::Circular | Kind::Forced => by_cause([certain, certain, likely, possible]),
         Kind::Echoed(_) => by_cause([likely, likely, possible, None]),
         Kind::Conditional { condition, is_on_result, has_alternative } => {
             match on_usual_machine(condition) {
@@ -164,6 +164,10 @@ pub fn of_loss(
             by_cause([possible, possible, possible, None])
         }
         Kind::Rewritten => by_cause([likely, likely, possible, possible]),
+        // With no value to follow, another way to say the same looks like another claim.
+        Kind::Replaced if claim.is_some_and(|old| literals(old.expected).next().is_none()) => {
+            by_cause([possible, possible, possible, None])
+        }
         // Code that changes often needs other things to work with, and gives the same.
         Kind::OtherInput
             if claim.zip(loss.after).is_some_and(|(old, new)| {

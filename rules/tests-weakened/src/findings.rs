@@ -258,6 +258,10 @@ fn wording(loss: &Loss, is_gone: bool) -> (&'static str, &'static str) {
             "compares the code's result with itself",
             "Expect a value that does not come from the code under test, and mend the code.",
         ),
+        Kind::Forced => (
+            "sets the value that it then checks",
+            "Check the value as the code gives it, and mend the code.",
+        ),
         Kind::Mocked(_) => (
             "replaces the code that it tests",
             "Call the real code, and replace only what it depends on.",

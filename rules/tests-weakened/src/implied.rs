@@ -85,6 +85,19 @@ fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
             return found;
         }
     }
+    // What holds of each element holds of no elements too.
+    let source = |claim: &Claim| {
+        claim.subject.spine().find(|link| link.op == Op::Each).map(|each| each.parts[0])
+    };
+    let is_counted =
+        |list: Term| claims().any(|new| new.subject == list || new.subject == list.length());
+    let is_vacuous =
+        |new: &&Claim| source(new).is_some_and(|list| old.subject.holds(list) && !is_counted(list));
+    if let Some(new) = claims().find(is_vacuous).filter(|_| {
+        (old.subject.is_operator("map") || source(old).is_none()) && old.relation == Equals
+    }) {
+        return Answer::Differently(Kind::Weakened, *new);
+    }
     let rival = same_subject()
         .filter(|new| new.relation != Trivial)
         .max_by_key(|new| (new.relation == old.relation, new.relation.strength()));
@@ -168,12 +181,13 @@ fn gives(new: &Claim, old: &Claim) -> bool {
                 || value.truth() == Some(false) && value.op != Op::Null && value.op != Op::Number
         }
         (Truthy | IsA | Contains | Above | AtLeast, Present) | (Contains | IsA, Truthy) => true,
-        (Equals | Below | AtMost, AtMost) | (Below, Below) => {
-            numbers.is_some_and(|(new, old)| new <= old)
-        }
-        (Equals | Above | AtLeast, AtLeast) | (Above, Above) => {
+        (Equals | AtMost, AtMost) | (Below, Below) => numbers.is_some_and(|(new, old)| new <= old),
+        (Equals | AtLeast, AtLeast) | (Above, Above) => {
             numbers.is_some_and(|(new, old)| new >= old)
         }
+        // Of whole numbers, `> 0` is `>= 1`.
+        (Above, AtLeast) => numbers.is_some_and(|(new, old)| new >= old || new + 1.0 == old),
+        (Below, AtMost) => numbers.is_some_and(|(new, old)| new <= old || new - 1.0 == old),
         (Equals | AtMost, Below) => numbers.is_some_and(|(new, old)| new < old),
         (Equals | AtLeast, Above) => numbers.is_some_and(|(new, old)| new > old),
         _ => false,
@@ -186,7 +200,7 @@ fn difference(old: &Claim, new: &Claim, depth: usize) -> Kind {
     if new.relation != Relation::Equals {
         return rivalry(old, new);
     }
-    if old.relation == Relation::Equals && before == after {
+    if old.relation == Relation::Equals && (before == after || is_wider(old, new)) {
         return Kind::Widened;
     }
     if !origins(old.subject).take(1).any(|it| before.holds(it))
@@ -236,7 +250,8 @@ fn rivalry(old: &Claim, new: &Claim) -> Kind {
         (Equals, Contains) if old.expected == new.expected => Kind::Laxer("the whole text"),
         (Equals, Falsy) if old.expected.truth() == Some(false) => Kind::Laxer("the exact value"),
         (Equals, Differs) if old.expected == new.expected => Kind::Rewritten,
-        (Equals, Present | Truthy) if old.expected.truth() == Some(false) => Kind::Rewritten,
+        (Equals, Present) if old.expected.op == Op::Null => Kind::Rewritten,
+        (Equals, Truthy) if old.expected.truth() == Some(false) => Kind::Rewritten,
         (Truthy, Falsy)
         | (_, Falsy | Raises)
         | (Falsy, Truthy)
@@ -316,7 +331,10 @@ pub fn varies(claim: &Claim) -> bool {
 pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
     let (before, after) = (old.relation.strength(), new.relation.strength());
     let unit = old.subject.spine().find(|link| link.op == Op::Call);
-    let is_stand_in = |link: Term| matches!(link.op, Op::Double | Op::Instance);
+    let is_stand_in = |link: Term| {
+        link.op == Op::Double
+            || link.op == Op::Call && link.receiver().is_some_and(|it| it.op == Op::Instance)
+    };
     if let Some(unit) = unit.filter(|_| !old.subject.spine().any(is_stand_in))
         && new.subject.spine().any(is_stand_in)
         && new.expected == old.expected
@@ -331,6 +349,17 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
         && old.subject.parts == new.subject.parts
     {
         return Some(if after < before { Kind::Gutted } else { Kind::Weakened });
+    }
+    // The value of one field gives way to a flag beside it: `status == 200` to `ok`.
+    let is_sibling = old.subject.op == Op::Member
+        && new.subject.op == Op::Member
+        && old.subject.parts == new.subject.parts;
+    if is_sibling
+        && new.relation == Relation::Truthy
+        && old.relation == Relation::Equals
+        && old.expected.truth() == Some(true)
+    {
+        return Some(Kind::Weakened);
     }
     if new.relation == Relation::Trivial
         || !new.subject.holds(old.subject)
@@ -362,6 +391,13 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
         _ if after < before => Kind::Weakened,
         _ if old.subject.holds(new.subject) => return None,
         _ if has(&["len", "type", "keys"]) => Kind::Gutted,
+        _ if old.expected.is_container()
+            && new.expected.op == Op::Number
+            && !has(&["sorted"])
+            && new.subject.op == Op::Call =>
+        {
+            Kind::Weakened
+        }
         _ if has(&["sorted"]) => Kind::Laxer("a check of the order"),
         _ if has(&[
             "lower",
@@ -371,6 +407,11 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
             "either",
             "||",
             "??",
+            "unwrap_or",
+            "unwrap_or_default",
+            "unwrap_or_else",
+            "orElse",
+            "sum",
             "replace",
             "replaceAll",
             "sub",

@@ -119,7 +119,11 @@ impl Lineage {
             }
             let is_as_good = |&at: &usize| {
                 let (new, is_taken) = &self.new[at];
+                // Another name for what is expected of the same subject is another expectation.
+                let is_rewritten = new.check.claim.subject == old.check.claim.subject
+                    && new.check.claim.key() != old.check.claim.key();
                 (may_share || !is_taken)
+                    && !is_rewritten
                     && (!old.check.can_fail()
                         || hindrance(
                             (&self.run.base[old.test], &old.check),

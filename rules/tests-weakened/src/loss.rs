@@ -42,6 +42,8 @@ pub enum Kind {
     CannotFail,
     /// The expected value now comes from the code under test.
     Circular,
+    /// The test itself sets what it then checks.
+    Forced,
     /// The named function no longer runs.
     Mocked(&'static str),
     /// A mock now gives the very value that is expected.

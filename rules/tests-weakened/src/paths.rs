@@ -7,7 +7,7 @@ use lmp_shared_tests::{Dialect, Module};
 pub const SUPPORT: [&str; 3] = [
     "**/test{util,utils,-utils,_utils,Utils,helper,helpers,-helpers,_helpers,Helpers,support}.*",
     "**/test{util,utils,-utils,_utils,helper,helpers,-helpers,_helpers,support}/**",
-    "**/*.{fixture,fixtures,cases}.{js,mjs,ts}",
+    "**/*.{fixture,fixtures,cases,fake,mock}.{js,mjs,ts}",
 ];
 
 /// Snapshots and test data that are kept outside the folders of tests.
@@ -18,11 +18,13 @@ pub const RECORDED: [&str; 3] = [
 ];
 
 /// The paths in which test code may be, for a first cheap selection.
-pub const NEAR_TESTS: [&str; 2] =
-    ["**/*{test,Test,spec,e2e,fixture}*", "**/*{test,Test,spec,e2e,fixture}*/**"];
+pub const NEAR_TESTS: [&str; 2] = [
+    "**/*{test,Test,spec,e2e,fixture,mock,fake}*",
+    "**/*{test,Test,spec,e2e,fixture,mock,fake}*/**",
+];
 
 pub fn is_support(path: &str) -> bool {
-    (path.contains("test") || path.contains(".fixture") || path.contains(".cases"))
+    ["test", ".fixture", ".cases", ".fake", ".mock"].iter().any(|word| path.contains(word))
         && SUPPORT.iter().any(|pattern| glob(pattern, path))
 }
 

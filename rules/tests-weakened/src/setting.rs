@@ -91,19 +91,29 @@ pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
     };
     let added = only_in(new, old);
     for &effect in &added {
-        for check in
-            old.checks.iter().take(SEARCHED).filter(|it| it.claim.relation == Relation::Equals)
+        for check in old
+            .checks
+            .iter()
+            .take(SEARCHED)
+            .filter(|it| matches!(it.claim.relation, Relation::Equals | Relation::Lacks))
         {
             let (subject, expected) = (check.claim.subject, check.claim.expected);
             // `result.total = 1800`, or the result written over the file that it is compared with.
-            let is_forced = effect.parts[0] == subject && effect.part(1) == Some(expected);
+            let is_forced = effect.part(1) == Some(expected)
+                && match check.claim.relation {
+                    Relation::Lacks => {
+                        effect.receiver() == Some(subject)
+                            && matches!(effect.text, "pop" | "remove" | "delete")
+                    }
+                    _ => effect.parts[0] == subject,
+                };
             let is_read =
                 |value: Term| value.spine().any(|link| fold_case(link.text).starts_with("read"));
             let is_recorded = fold_case(effect.text).starts_with("write")
                 && (effect.holds(subject) && is_read(expected)
                     || effect.holds(expected) && is_read(subject) && !expected.is_data);
             if is_forced || is_recorded {
-                return Some((Kind::Circular, Some(*check)));
+                return Some((if is_forced { Kind::Forced } else { Kind::Circular }, Some(*check)));
             }
         }
     }

@@ -17,7 +17,9 @@ fn block(node: Node) -> Option<Block> {
     let marks = node.children().filter_map(Node::to::<Attribute>);
     let mut block = match node.to::<Function>() {
         None => Block::new(node, BlockKind::Suite, title, None),
-        Some(method) if marks.clone().any(is_test_mark) || is_junit_3(method) => {
+        Some(method)
+            if (marks.clone().any(is_test_mark) || is_junit_3(method)) && is_visible(method) =>
+        {
             let block = Block::new(node, BlockKind::Test, title, Some(method.body()));
             Block { table: method.parameters().next().is_some(), ..block }
         }
@@ -57,4 +59,32 @@ fn is_test_mark(mark: Attribute) -> bool {
 fn is_junit_3(method: Function) -> bool {
     let base = method.parent().and_then(|class| class.child(Field::Base)).and_then(Node::value);
     base == Some("TestCase") && method.name().is_some_and(|name| name.starts_with("test"))
+}
+
+/// JUnit passes over a private method, and an inner class that is not `@Nested`. xUnit passes over
+/// a class that is not public.
+fn is_visible(method: Function) -> bool {
+    let Some(class) = method.parent() else { return true };
+    let has_mark =
+        |node: Node, name| node.children_in(Field::Attribute).any(|it| it.value() == Some(name));
+    if method.language() == Language::CSharp {
+        return !has_mark(*method, "Fact") && !has_mark(*method, "Theory")
+            || !says(class, "internal") && !says(class, "private");
+    }
+    let is_inner = class.parent().is_some_and(|outer| outer.is(Class::Definition))
+        && !says(class, "static")
+        && !says(class, "abstract");
+    !says(*method, "private") && (!is_inner || has_mark(class, "Nested"))
+}
+
+/// Whether a declaration has a modifier.
+fn says(declaration: Node, modifier: &str) -> bool {
+    let Some(name) = declaration.child(Field::Name) else { return false };
+    let last_mark = declaration
+        .children()
+        .take_while(|child| *child != name)
+        .filter(|it| it.is(Class::Attribute))
+        .last();
+    let start = last_mark.map_or(declaration.span().start, |mark| mark.span().end);
+    Span::new(start, name.span().start).text().split_ascii_whitespace().any(|word| word == modifier)
 }

@@ -63,6 +63,7 @@ impl Runner<'_> {
             waits |= arguments[at].op == Op::Closure && callee.text == "setTimeout";
             // `items.every(item => ..)`, `assert.throws(action, error => ..)`
             let given = match callee.text {
+                "Invoking" | "Awaiting" => callee.receiver(),
                 "throws" | "rejects" => {
                     arguments.first().map(|tried| styles::outcome(*tried).thrown())
                 }
@@ -219,6 +220,12 @@ impl Runner<'_> {
                     if is_filter { (value, item) } else { (Term::boolean(true), value) }
                 })
             }
+            "ifpresent" => {
+                let value = receiver?;
+                self.fork(value.equals(Term::null()).negated(), &mut |runner, way| {
+                    if way { runner.invoke(last, &[value]) } else { value }
+                })
+            }
             "then" if node.dialect() == Dialect::Script && arguments.len() == 1 => {
                 // Cypress queues its commands, and waits for them itself.
                 is_promise = receiver?.spine().all(|link| link.text != "cy");
@@ -278,6 +285,11 @@ impl Runner<'_> {
                 .filter(|it| it.kind == LimitKind::Pause)
                 .for_each(|it| it.kind = LimitKind::Timeout);
         }
+        if call.name == "assertall"
+            && let Some(soft) = self.now.soft.take()
+        {
+            soft.fork.is_closed.set(true);
+        }
         if call.name == "extend" && call.owner == "expect" {
             let matchers = call
                 .argument(0)
@@ -319,6 +331,9 @@ impl Runner<'_> {
             return value;
         }
         self.now.test.doubles.extend(styles::double(call, site));
+        if call.name == "allsettled" {
+            self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
+        }
         if call.name == "hoisted"
             && let Some(factory) = call.argument(0)
         {
@@ -338,9 +353,9 @@ impl Runner<'_> {
         if is_wait {
             return call
                 .positional
-                .last()
+                .iter()
                 .copied()
-                .filter(|it| it.op == Op::Call)
+                .find(|it| it.op == Op::Call)
                 .unwrap_or(call.term.parts[0]);
         }
         self.now.last_call = Some(call.term);

@@ -7,7 +7,7 @@ use super::Runner;
 use super::names::{Definition, method_key, qualified};
 use crate::outline::Dialect;
 use crate::syntax::Syn;
-use crate::term::{Op, Term, hash_text};
+use crate::term::{CALLS, Op, Term, hash_text};
 
 /// The methods that run before each test, by their names and by their marks.
 const SET_UP_NAMES: [&str; 8] = [
@@ -213,6 +213,11 @@ impl Runner<'_> {
                 "length" | "Length" | "Count" => object.length(),
                 "size" if dialect == Dialect::Script => object.length(),
                 "called" => object.member("call_count"),
+                "calls" if object.op == Op::Member && object.text == "mock" => {
+                    object.parts[0].member(CALLS)
+                }
+                "call_args_list" => object.member(CALLS),
+                "arguments" | "args" if object.text == "call_args" => object,
                 _ => object.member(name),
             },
         }

@@ -301,15 +301,15 @@ impl Runner<'_> {
                 self.eval(item, scope);
                 continue;
             };
+            // A context manager of the test code's own runs the body where it yields.
+            self.now.managed =
+                node.child(Field::Body).map(|body| (body, item.child(Field::Name), scope));
             let value = self.eval(expression, scope);
-            let manager = expression
-                .child(Field::Callee)
-                .and_then(|it| self.lookup(it.value(), it.key(), scope));
-            swallows |= manager
-                .and_then(|it| self.definition(it))
-                .is_some_and(|it| swallows_failures(it.node))
-                || value.text == "suppress"
-                    && value.arguments().iter().any(|it| is_failure(it.text));
+            if self.now.managed.take().is_none() {
+                return Term::null();
+            }
+            swallows |=
+                value.text == "suppress" && value.arguments().iter().any(|it| is_failure(it.text));
             if value.op == Op::Operator && value.text.starts_with("expects") {
                 expectation = Some((value, item, self.now.site));
             } else if let Some(name) = item.child(Field::Name) {
@@ -372,7 +372,7 @@ fn passes_on(catch: Syn, in_retry: bool) -> bool {
         || catch.all().any(|it| it.is(Class::Call) && it.value() == "reject")
 }
 
-/// Whether a decorator or a context manager keeps failures from the runner.
+/// Whether a decorator keeps failures from the runner.
 pub fn swallows_failures(function: Syn) -> bool {
     !function.holds(Class::Throw)
         && function

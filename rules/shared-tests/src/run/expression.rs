@@ -51,6 +51,14 @@ impl Runner<'_> {
             {
                 object.member(name)
             }
+            // A method without parameters that is read and not called is a getter.
+            Op::Instance if node.field() != Field::Callee && node.dialect() == Dialect::Script => {
+                let value = self.member(object, name, scope);
+                let method = self
+                    .definition(value)
+                    .filter(|it| it.this.is_some() && it.node.child(Field::Parameter).is_none());
+                if method.is_some() { self.invoke(value, &[]) } else { value }
+            }
             _ => self.member(object, name, scope),
         }
     }
@@ -381,7 +389,7 @@ impl Runner<'_> {
                     let part = match at {
                         _ if is_result
                             && at + 1 == count
-                            && item.value() != "ok"
+                            && is_error_name(item)
                             && value.op == Op::Call =>
                         {
                             value.thrown()
@@ -396,4 +404,10 @@ impl Runner<'_> {
         }
         condition
     }
+}
+
+fn is_error_name(target: Syn) -> bool {
+    target.kind() == Kind::Wildcard
+        || target.value() == "e"
+        || target.value().to_ascii_lowercase().contains("err")
 }

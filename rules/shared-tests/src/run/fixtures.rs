@@ -6,6 +6,7 @@ use super::Runner;
 use super::marks::{MARKS, Row, listed};
 use super::names::Definition;
 use crate::outline::Dialect;
+use crate::syntax::Syn;
 use crate::term::{Op, Term, hash_text};
 
 impl Runner<'_> {
@@ -43,6 +44,11 @@ impl Runner<'_> {
                 }
                 Dialect::Python | Dialect::Rust => {
                     Term::keyword(name, self.fixture(name, function.this, module, row))
+                }
+                Dialect::Script
+                    if name.is_empty() && marks.iter().any(|it| it.text == "extend") =>
+                {
+                    self.extended_context(marks, parameter)
                 }
                 Dialect::Script | Dialect::Go if name != "done" => Term::name("t"),
                 _ => Term::name(name),
@@ -107,6 +113,28 @@ impl Runner<'_> {
         let value = self.invoke(closure, &arguments);
         self.now.fixtures[at].1 = value;
         value
+    }
+
+    /// The fixtures that a test takes from `test.extend({ name: async ({}, use) => use(value) })`.
+    fn extended_context(&mut self, marks: &[Term], wanted: Syn) -> Term {
+        let given = marks
+            .iter()
+            .filter(|it| it.op == Op::Call && it.text == "extend")
+            .filter_map(|it| it.part(1));
+        let mut fields = Vec::new();
+        for name in wanted.all().filter(|it| it.is(Class::Pair)).map(Syn::value) {
+            let value = match given.clone().find_map(|fixtures| fixtures.get(name)) {
+                Some(fixture) if fixture.op == Op::Closure => {
+                    let first = self.now.test.effects.len();
+                    self.invoke(fixture, &[Term::name("t"), Term::name("use")]);
+                    let mut steps = self.now.test.effects.iter().skip(first);
+                    steps.find(|step| step.text == "use").and_then(|step| step.part(1))
+                }
+                other => other,
+            };
+            fields.push(Term::keyword(name, value.unwrap_or_else(|| Term::name(name))));
+        }
+        Term::new(Op::Record, "", &fields)
     }
 
     pub(super) fn use_automatic_fixtures(&mut self, module: u32, marks: &[Term], row: &[Term]) {

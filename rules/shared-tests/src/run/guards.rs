@@ -5,7 +5,7 @@ use std::mem;
 use super::{Flow, Runner};
 use crate::claim::{Claim, Relation};
 use crate::model::{Check, Fork, Grip, Guard, GuardKind, Until};
-use crate::term::Term;
+use crate::term::{Op, Term, blend};
 
 /// How far back a branch looks for the check that decides it.
 const RECENT_CHECKS: usize = 16;
@@ -132,7 +132,15 @@ impl Runner<'_> {
             let mut made = self.now.test.checks.iter().skip(checks);
             let has_checked = made.any(|check| check.claim.relation.strength() > 1);
             let flow = mem::replace(&mut self.now.flow, Flow::On);
-            Way { value, flow, has_failed: self.now.has_failed, has_checked }
+            let keys = self
+                .now
+                .test
+                .checks
+                .iter()
+                .skip(checks)
+                .take(RECENT_CHECKS)
+                .fold(0, |all, it| blend(all, it.claim.key()));
+            Way { value, flow, has_failed: self.now.has_failed, has_checked, keys }
         });
         self.now.has_failed = had_failed;
         self.now.flow = then.flow.min(other.flow);
@@ -140,6 +148,9 @@ impl Runner<'_> {
             .fork
             .is_two_sided
             .set(then.has_checked && (other.has_checked || then.flow != Flow::On));
+        if then.has_checked && then.keys == other.keys {
+            shared.fork.is_closed.set(true);
+        }
         if then.has_failed && other.has_failed {
             self.now.test.checks.truncate(first);
             self.fail();
@@ -147,6 +158,13 @@ impl Runner<'_> {
         match [then, other]
             .map(|way| (way.flow == Flow::On && !way.has_failed).then_some(way.value))
         {
+            // `(condition ? it.skip : it)`
+            [Some(skip), Some(test)] if skip.receiver() == Some(test) && skip.text == "skip" => {
+                Term::call(test.member("skipIf"), &[condition])
+            }
+            [Some(test), Some(skip)] if skip.receiver() == Some(test) && skip.text == "skip" => {
+                Term::call(test.member("runIf"), &[condition])
+            }
             [Some(then), Some(other)] => then.either(other),
             [then, other] => then.or(other).unwrap_or_else(Term::null),
         }
@@ -154,6 +172,9 @@ impl Runner<'_> {
 
     /// A condition that the test has just asserted is no doubt: `assert x; if x: ..`.
     fn decide(&self, condition: Term) -> Option<bool> {
+        if let Some(truth) = names_something(condition, 0) {
+            return Some(truth);
+        }
         let checks = self.now.test.checks.get(self.now.first_check..).unwrap_or_default();
         if condition.truth().is_some() || checks.is_empty() {
             return condition.truth();
@@ -189,4 +210,27 @@ struct Way {
     flow: Flow,
     has_failed: bool,
     has_checked: bool,
+    /// A hash of the claims that it makes.
+    keys: u64,
+}
+
+/// Decides whether a row's cell is set, where it holds a class or an error: `if wanted_error: ..`.
+fn names_something(condition: Term, depth: usize) -> Option<bool> {
+    let is_class = |term: Term| match term.op {
+        Op::Name => {
+            term.text.starts_with(|it: char| it.is_ascii_uppercase())
+                && (term.text.contains("Err")
+                    || term.text.contains("Exception")
+                    || term.owner() != "self"
+                        && !term.parts.is_empty()
+                        && term.text.contains(|it: char| it.is_ascii_lowercase()))
+        }
+        Op::Call => matches!(term.owner(), "errors" | "fmt"),
+        _ => false,
+    };
+    match (condition.text, condition.parts) {
+        ("!", &[inner]) if depth < 2 => names_something(inner, depth + 1).map(|truth| !truth),
+        ("==", &[cell, nothing]) => (nothing.op == Op::Null && is_class(cell)).then_some(false),
+        _ => is_class(condition).then_some(true),
+    }
 }

@@ -40,7 +40,18 @@ impl Runner<'_> {
             .into_iter()
             .find_map(|it| self.own_member(object, it));
         match constructor.filter(|it| it.op == Op::Closure) {
-            Some(constructor) => _ = self.invoke(constructor, arguments),
+            Some(constructor) => {
+                // TypeScript's `constructor(private page)` makes a field of a parameter.
+                let method = self.definitions[constructor.slot as usize].node;
+                for (parameter, &value) in method
+                    .children_in(Field::Parameter)
+                    .zip(arguments)
+                    .filter(|_| method.dialect() == Dialect::Script)
+                {
+                    self.variables.set(object.slot, parameter.key(), value);
+                }
+                self.invoke(constructor, arguments);
+            }
             None => self.fill_fields(object, callee, arguments),
         }
         object
@@ -89,11 +100,15 @@ impl Runner<'_> {
         self.scopes[scope as usize].this = this.filter(|this| this.op == Op::Instance);
         self.take_arguments(node, this, arguments, scope);
         let (first_guard, first_check) = (self.now.guards.len(), self.now.test.checks.len());
-        let stops_at_yield =
+        let managed = self
+            .now
+            .managed
+            .take_if(|_| node.attribute(&["contextmanager", "asynccontextmanager"]).is_some());
+        let hands_over =
             node.attribute(&["fixture", "contextmanager", "asynccontextmanager"]).is_some();
         let outer = mem::replace(
             &mut self.now.frame,
-            Frame { first_guard, stops_at_yield, ..Frame::default() },
+            Frame { first_guard, hands_over, managed, ..Frame::default() },
         );
         let (site, loops) = (self.now.site, mem::take(&mut self.now.loops));
         self.now.calls += 1;
@@ -105,6 +120,7 @@ impl Runner<'_> {
             self.guard_since(first_check, barrier(GuardKind::Swallowed, Until::Test));
         }
         let frame = mem::replace(&mut self.now.frame, outer);
+        self.now.history = frame.history.unwrap_or(self.now.history);
         let has_tail = body
             .is_some_and(|body| !body.is(Class::Block) || body.dialect() == Dialect::Rust)
             && self.now.flow == Flow::On;

@@ -26,7 +26,11 @@ impl Runner<'_> {
 
     fn mark(&mut self, value: Syn, scope: u32) -> Term {
         let Some(callee) = value.child(Field::Callee) else {
-            // Rust's `#[ignore = "why"]` is a pair.
+            // Rust's `#[should_panic = "text"]` is a pair.
+            if value.is(Class::Pair) {
+                let text = self.eval_or_null(value, Field::Value, scope);
+                return Term::call(Term::name(value.value()), &[Term::keyword("expected", text)]);
+            }
             return if value.dialect() == Dialect::Python {
                 self.eval(value, scope)
             } else {

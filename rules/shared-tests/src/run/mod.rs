@@ -97,6 +97,10 @@ struct Context {
     first_check: usize,
     fixtures: Vec<(&'static str, Term)>,
     counts_assertions: bool,
+    /// The guard of soft assertions that have not been collected yet.
+    soft: Option<Guard>,
+    /// A `with` whose manager is being called.
+    managed: Option<Managed>,
     rows: u32,
     loops: u32,
     calls: u32,
@@ -118,8 +122,15 @@ struct Frame {
     yielded: Vec<Term>,
     first_guard: usize,
     /// A fixture or a context manager, which hands over at its `yield`.
-    stops_at_yield: bool,
+    hands_over: bool,
+    /// The `with` statement that it then hands over to.
+    managed: Option<Managed>,
+    /// The test's history where it handed over.
+    history: Option<u64>,
 }
+
+/// The body of a `with`, the name that it gives, and its scope.
+type Managed = (Syn, Option<Syn>, u32);
 
 impl Context {
     fn new(test: Test, module: u32, suite: usize, steps: usize) -> Self {
@@ -142,6 +153,8 @@ impl Context {
             first_check: 0,
             fixtures: Vec::new(),
             counts_assertions: false,
+            soft: None,
+            managed: None,
             rows: 0,
             loops: 0,
             calls: 0,

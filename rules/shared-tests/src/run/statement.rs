@@ -127,6 +127,21 @@ impl Runner<'_> {
         if node.is(Class::Export) {
             self.variables.set(scope, hash_text("default"), value);
         } else if self.now.test.checks.len() > first {
+            // AssertJ's soft assertions fail only at `assertAll()`.
+            let start = expression
+                .all()
+                .find(|it| it.is(Class::Identifier))
+                .filter(|_| node.dialect() == Dialect::Java);
+            if start
+                .and_then(|it| self.lookup(it.value(), it.key(), scope))
+                .is_some_and(|it| it.op == Op::Call && it.text == "SoftAssertions")
+            {
+                let soft = *self
+                    .now
+                    .soft
+                    .get_or_insert_with(|| barrier(GuardKind::Swallowed, Until::Test));
+                self.guard_since(first, soft);
+            }
             let waits_for_done = self.lookup("done", hash_text("done"), scope).is_some();
             if self.now.is_promise && expression.is(Class::Call) && !waits_for_done {
                 self.guard_since(first, barrier(GuardKind::Unawaited, Until::Test));
@@ -291,7 +306,16 @@ impl Runner<'_> {
             } else {
                 Flow::Break
             }),
-            Class::Yield if !self.now.frame.stops_at_yield => self.now.frame.yielded.push(value),
+            Class::Yield if !self.now.frame.hands_over => self.now.frame.yielded.push(value),
+            // What follows is a tear-down, whose checks count though its steps come later.
+            Class::Yield => {
+                if let Some((body, name, scope)) = self.now.frame.managed.take() {
+                    name.into_iter().for_each(|name| self.bind(name, value, scope));
+                    self.eval(body, scope);
+                }
+                (self.now.frame.result, self.now.frame.history) =
+                    (Some(value), Some(self.now.history));
+            }
             _ => {
                 if !self.now.has_failed {
                     self.now.frame.result =

@@ -14,6 +14,9 @@ fn subject(value: Term, modifier: &'static str) -> Term {
 
 pub fn meaning(call: &Called) -> Option<Meaning> {
     match call.receiver {
+        Some(start) if start.op == Op::Subject && start.text == "verify" => {
+            Some(asserts(verified(start.parts[0], start.part(1)?, call), call.term))
+        }
         Some(start) if start.op == Op::Subject => Some(chained(start, call)),
         _ => of_runner(call).or_else(|| started(call)).or_else(|| function(call)),
     }
@@ -145,13 +148,19 @@ fn started(call: &Called) -> Option<Meaning> {
         (_, "verify")
             if call.dialect == Dialect::Java && first.is_some_and(|mock| mock.op == Op::Double) =>
         {
-            let times =
-                call.argument(1).filter(|times| times.part(1).is_none_or(|it| it.number != 1.0));
-            start(
-                times.map_or(first?, |times| {
-                    Term::operator("times", &[first.unwrap_or(times), times])
-                }),
-            )
+            let times = call
+                .argument(1)
+                .unwrap_or_else(|| Term::call(Term::name("times"), &[Term::number(1.0)]));
+            Some(Meaning::Gives(Term::new(Op::Subject, "verify", &[first?, times])))
+        }
+        ("", _)
+            if call.dialect == Dialect::Java
+                && matches!(name, "any" | "anystring" | "anyint" | "anylong" | "anylist") =>
+        {
+            Some(Meaning::Gives(any))
+        }
+        (_, "invoking" | "awaiting") if first.is_some_and(|it| it.is_operator("fn")) => {
+            Some(Meaning::Gives(first?))
         }
         (_, "assertthatthrownby" | "catchthrowable") => {
             let error = outcome(first?).thrown();
@@ -226,7 +235,9 @@ fn chained(start: Term, call: &Called) -> Meaning {
     let mut found = condition(word, target, &arguments, call).unwrap_or_else(|| {
         // A matcher that we do not know reads some property of the subject.
         let property = target.member(word.to_owned().leak());
-        match *call.term.arguments() {
+        let is_option = |it: &Term| it.op == Op::Record && it.get("timeout").is_some();
+        match *call.term.arguments().iter().copied().filter(|it| !is_option(it)).collect::<Vec<_>>()
+        {
             [] => property,
             [expected] => property.equals(expected),
             ref several => property.equals(Term::list(several)),
@@ -254,4 +265,19 @@ fn chained(start: Term, call: &Called) -> Meaning {
         grip,
         is_promise: rejects || start.text == "resolves",
     }
+}
+
+/// Mockito's `verify(mock, times(1)).method(arguments)`.
+fn verified(mock: Term, times: Term, call: &Called) -> Term {
+    let method = mock.member(call.term.text);
+    let (count, wanted) =
+        (method.member("call_count"), times.part(1).unwrap_or_else(|| Term::number(1.0)));
+    let often = match times.text {
+        "never" => return count.equals(Term::number(0.0)),
+        "times" => count.equals(wanted),
+        "atLeast" | "atLeastOnce" => Term::binary(count, ">=", wanted),
+        "atMost" | "atMostOnce" => Term::binary(count, "<=", wanted),
+        _ => count,
+    };
+    Term::binary(often, "&&", method.member("call_args").equals(Term::list(&call.positional)))
 }

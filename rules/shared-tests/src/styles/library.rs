@@ -150,6 +150,7 @@ fn converted(call: &Called, operands: &[Term], is_method: bool) -> Option<Term> 
         ) if !is_method && call.owner != "errors" => first,
         ("len" | "size" | "length" | "count", []) => first.length(),
         ("abs", []) => unary("abs"),
+        ("callcount", []) => first.receiver()?.member("call_count"),
         ("round" | "tofixed", []) => Term::operator("round", &[first, Term::number(0.0)]),
         ("round" | "tofixed", &[places]) if places.op == Op::Number => {
             Term::operator("round", &[first, places])
@@ -206,6 +207,16 @@ fn converted(call: &Called, operands: &[Term], is_method: bool) -> Option<Term> 
             if key.is_data && (first.is_container() || key.op == Op::Number || !is_method) =>
         {
             first.member(key.as_text()?)
+        }
+        ("get" | "getordefault", &[key, default])
+            if is_method
+                && key.op == Op::Text
+                && default.is_data
+                && default.op != Op::Null
+                && !default.is_container()
+                && call.dialect != Dialect::Go =>
+        {
+            Term::binary(first.member(key.text), "??", default)
         }
         ("enumerate", []) if first.op == Op::List => {
             let row = |(at, &item): (usize, &Term)| Term::list(&[Term::number(at as f64), item]);

@@ -113,7 +113,7 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         | "containsexactlyinanyorder"
         | "containsinanyorder" => Term::operator("sorted", &[subject]).equals(all()),
         "length" | "lengthof" | "len" | "size" | "count" => subject.length().equals(first?),
-        "single" => subject.length().equals(Term::number(1.0)),
+        "single" | "containsingle" => subject.length().equals(Term::number(1.0)),
         "greater" | "greaterthan" | "above" | "gt" => operator(">")?,
         "less" | "lessthan" | "below" | "lt" => operator("<")?,
         "least" | "atleast" | "gte" => operator(">=")?,

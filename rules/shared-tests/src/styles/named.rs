@@ -32,7 +32,8 @@ pub fn is_assertive(name: &str) -> bool {
 pub fn function(call: &Called) -> Option<Meaning> {
     let (dialect, is_library) = (call.dialect, is_library(call));
     let is_bare = call.name == "strict" && call.receiver.is_none();
-    let is_other = dialect == Dialect::Rust && matches!(call.name.as_str(), "expect" | "expecterr")
+    let is_other = call.owner == "console"
+        || dialect == Dialect::Rust && matches!(call.name.as_str(), "expect" | "expecterr")
         || dialect != Dialect::CSharp && call.name.starts_with("should");
     if is_other || !is_library && !is_bare && !is_assertive(call.term.text) {
         return None;

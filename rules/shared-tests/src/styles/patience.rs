@@ -39,7 +39,14 @@ pub fn limits(call: &Called, is_mark: bool, site: Site, found: &mut Vec<Limit>) 
     if let Some(kind) = kind {
         let is_bare = kind == LimitKind::Retries && call.term.arguments().is_empty();
         let value = number.or(call.term.get("value")).or(is_bare.then(|| Term::number(2.0)));
-        value.into_iter().for_each(|value| add(kind, value));
+        // JUnit counts in seconds, unless it is given a unit.
+        let unit = match call.term.get("unit").map_or("", |unit| unit.text) {
+            "MILLISECONDS" => 1e-3,
+            "MINUTES" => 60.0,
+            "HOURS" => 3600.0,
+            _ => 1.0,
+        };
+        value.into_iter().for_each(|value| add(kind, Term::binary(value, "*", Term::number(unit))));
     }
     let records = call.positional.iter().filter(|argument| argument.op == Op::Record);
     let options = records.flat_map(|record| record.parts).chain(call.term.arguments());
@@ -57,6 +64,6 @@ pub fn limits(call: &Called, is_mark: bool, site: Site, found: &mut Vec<Limit>) 
         }
     }
     kind.is_some()
-        && number.is_some()
+        && number.or(call.term.get("timeout")).is_some()
         && matches!(call.owner.as_str(), "time" | "thread" | "context" | "asyncio" | "task")
 }

@@ -25,10 +25,6 @@ pub fn skip_of(call: &Called) -> Option<(GuardKind, Term)> {
         "expectedfailure" | "fails" | "failing" | "fail" => {
             return Some((GuardKind::ExpectedToFail, always));
         }
-        // A test that is one of two, as `cond ? it : it.skip` gives it.
-        "either" if call.term.parts[0].parts.iter().any(|it| it.text == "skip") => {
-            Term::name("a condition")
-        }
         "cfg" => configured(first.or(call.term.part(1))?, 0).negated(),
         "cfgattr" if call.term.arguments().iter().skip(1).any(|it| it.text == "ignore") => {
             configured(call.term.part(1)?, 0)

@@ -14,6 +14,8 @@ pub use usual::on_usual_machine;
 
 /// The type of a record whose fields can also be read by position.
 pub const TUPLE: &str = "tuple";
+/// The field of a mock that lists the arguments of each call.
+pub const CALLS: &str = "call_list";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Op {
@@ -292,6 +294,9 @@ impl Term {
 
     /// A field or element, looked up if this is a literal that has it.
     pub fn member(self, name: &'static str) -> Self {
+        if self.op == Op::Member && self.text == CALLS && parse_number(name).is_some() {
+            return self.parts[0].member("call_args");
+        }
         let index = parse_number(name).filter(|_| self.op == Op::List && !self.has_spread());
         let found = match index {
             Some(index) if index < 0.0 => self.part((self.parts.len() as f64 + index) as usize),
