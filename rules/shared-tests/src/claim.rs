@@ -274,6 +274,9 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
         _ if subject.is_operator("diff") => {
             return equality(subject.parts[0], subject.parts[1], holds, depth + 1, claims);
         }
+        _ if subject.text == "call_count" && is_zero => {
+            return gather(subject, !holds, depth + 1, claims);
+        }
         _ if subject.is_operator("len") && is_zero => {
             let (whole, empty) = (subject.parts[0], Term::list(&[]));
             return claims.push(Claim::new(whole, pick(Equals, Truthy), holds.then_some(empty)));

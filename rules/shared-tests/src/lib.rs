@@ -14,6 +14,7 @@
 
 mod blocks;
 mod claim;
+mod examples;
 mod limits;
 mod model;
 mod outline;

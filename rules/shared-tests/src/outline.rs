@@ -7,6 +7,7 @@ use lmp_rule::prelude::*;
 use lmp_shared_index::Index;
 
 use crate::blocks::{BlockKind, SkipKind, blocks};
+use crate::examples::{Example, examples};
 use crate::limits::TEXT_BYTES;
 use crate::term::{blend, hash_text};
 
@@ -22,6 +23,8 @@ pub(crate) const TEST: Flags = Flags(1 << 24);
 pub(crate) const SUITE: Flags = Flags(1 << 25);
 pub(crate) const PLAINLY_SKIPPED: Flags = Flags(1 << 26);
 const TITLE: Flags = Flags(1 << 27);
+/// A class whose tests run only under the classes that inherit them.
+pub(crate) const ABSTRACT: Flags = Flags(1 << 28);
 
 const KEPT_FLAGS: Flags = Flags::ASYNC
     .union(Flags::DEFAULT)
@@ -56,6 +59,7 @@ pub struct Outline {
     pub(crate) words: String,
     pub(crate) nodes: Bytes,
     pub(crate) count: usize,
+    pub(crate) examples: Vec<Example>,
 }
 
 /// Read in one copy, where a `Vec<u8>` is read byte by byte.
@@ -94,13 +98,25 @@ impl Outline {
             let kind = if block.kind == BlockKind::Test { TEST } else { SUITE };
             packer.mark(block.node, kind | PLAINLY_SKIPPED.when(is_plain));
             packer.mark(block.title, TITLE);
+            packer.mark(block.node, ABSTRACT.when(block.is_abstract));
         }
         let is_whole = is_support
             || file.is_test()
             || dialect == Dialect::Script && found.iter().any(|block| !block.node.is_test());
+        let examples = examples(file);
+        for example in &examples {
+            packer.shape =
+                blend(blend(packer.shape, hash_text(&example.code)), hash_text(&example.output));
+        }
+        let mut docstrings =
+            examples.iter().filter(|_| dialect == Dialect::Python).map(|it| it.span).peekable();
         let mut parts = Vec::new();
         packer.open(file.root(), true);
         for item in file.root().items() {
+            let own: Vec<Span> =
+                std::iter::from_fn(|| docstrings.next_if(|it| it.start < item.span().end))
+                    .collect();
+            parts.extend(own.into_iter().filter(|_| !is_whole && !item.is_test()));
             let has_test = || found.iter().any(|block| item.contains(block.node));
             if is_whole || item.is_test() || has_test() {
                 packer.pack(item);
@@ -115,12 +131,14 @@ impl Outline {
         Some(Self {
             dialect,
             shape: packer.shape,
-            has_tests: found.iter().any(|block| block.kind == BlockKind::Test),
+            has_tests: !examples.is_empty()
+                || found.iter().any(|block| block.kind == BlockKind::Test),
             parts,
             constraint: constraint.unwrap_or_default().trim_ascii().into(),
             words: packer.words,
             nodes: Bytes(packer.nodes),
             count: packer.count,
+            examples,
         })
     }
 

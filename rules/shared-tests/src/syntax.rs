@@ -6,6 +6,7 @@ use std::iter;
 use lmp_rule::prelude::*;
 use lmp_shared_index::Index;
 
+use crate::examples::Example;
 use crate::model::Site;
 use crate::outline::{self, Dialect, Outline};
 use crate::term::{blend, hash_text};
@@ -19,6 +20,7 @@ pub struct Module {
     pub(crate) mutated: Index,
     /// A hash of the code outside its tests.
     surroundings: u64,
+    pub(crate) examples: Vec<Example>,
     automatic: OnceCell<Vec<&'static str>>,
 }
 
@@ -86,7 +88,7 @@ impl Module {
                     key,
                     print: 0,
                 });
-                print = key ^ u64::from(first) << 8 ^ u64::from(second);
+                print = key ^ u64::from(flags) << 16 ^ u64::from(first) << 8 ^ u64::from(second);
                 // The statement around a new test alters no other test.
                 if test.is_none() && matches!(Class(first & 0x3f), Class::Statement) {
                     continue;
@@ -113,6 +115,7 @@ impl Module {
             mutated,
             surroundings,
             automatic: OnceCell::new(),
+            examples: outline.examples.clone(),
         }))
     }
 

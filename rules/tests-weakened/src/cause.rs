@@ -121,6 +121,11 @@ impl Product {
         self.is_changed |= before != after;
     }
 
+    /// Whether an added line has the word with this hash.
+    pub fn adds(&self, word: u64) -> bool {
+        self.added.contains(word)
+    }
+
     pub fn only_deletes(&self) -> bool {
         self.removed_lines > 0 && !self.has_new_words && !self.is_opaque
     }

@@ -3,6 +3,7 @@
 use lmp_shared_index::Index;
 use lmp_shared_tests::{Check, Claim, Grip, Op, Relation, Term, blend};
 
+use crate::cause::Cause;
 use crate::hindrance::{hindrance, origins};
 use crate::implied::{Answer, derived, implied, other_error};
 use crate::lineage::{Item, Lineage};
@@ -37,13 +38,14 @@ struct Search<'a> {
     /// For each literal, the tests whose new checks or steps hold it.
     by_literal: Index,
     data: &'a Index,
+    cause: &'a Cause<'a>,
     /// The new checks that were taken to replace one already.
     used: Index,
     pairs: usize,
 }
 
 /// `data` has the words that arrive in files of test data.
-pub fn compare(run: Run, data: &Index) -> Comparison {
+pub fn compare<'a>(run: Run, data: &Index, cause: &'a Cause<'a>) -> Comparison {
     let lineage = Lineage::trace(run);
     let Run { base, head, .. } = &lineage.run;
     let mut losses = Vec::new();
@@ -61,7 +63,7 @@ pub fn compare(run: Run, data: &Index) -> Comparison {
         }) {
             losses.push(loss(kind, Some(site)));
         } else if found.is_none() {
-            let search = search.get_or_insert_with(|| Search::new(&lineage, data));
+            let search = search.get_or_insert_with(|| Search::new(&lineage, data, cause));
             let outcome = search.fate(test, &check);
             survives[test] |= outcome.is_none_or(|(kind, _)| kind != Kind::Removed)
                 && check.claim.relation.strength() > 1;
@@ -110,10 +112,10 @@ pub fn compare(run: Run, data: &Index) -> Comparison {
 }
 
 impl<'a> Search<'a> {
-    fn new(lineage: &'a Lineage, data: &'a Index) -> Self {
+    fn new(lineage: &'a Lineage, data: &'a Index, cause: &'a Cause<'a>) -> Self {
         let [by_test, by_origin, kept, by_literal, used] = Default::default();
         let mut search =
-            Self { lineage, by_test, by_origin, kept, by_literal, data, used, pairs: 0 };
+            Self { lineage, by_test, by_origin, kept, by_literal, data, cause, used, pairs: 0 };
         let mut old_claims = Index::default();
         lineage.old.iter().for_each(|(item, _)| _ = old_claims.add(item.check.claim.key()));
         for (at, &(Item { test, check }, is_old)) in lineage.new.iter().enumerate() {
@@ -123,8 +125,12 @@ impl<'a> Search<'a> {
                 && check.claim.relation.strength() > 1
                 && !matches!(check.claim.relation, Relation::AnyOf | Relation::OneOf)
             {
-                search.note_literals(subject, test);
-                search.note_literals(expected, test);
+                search.note_literals(subject, test, true);
+                search.note_literals(
+                    expected,
+                    test,
+                    check.claim.relation.strength() == 4 || expected.is_container(),
+                );
             }
             if is_old {
                 origins(subject)
@@ -153,13 +159,16 @@ impl<'a> Search<'a> {
                 .effects
                 .iter()
                 .filter(is_call_of_helper)
-                .for_each(|&step| search.note_literals(step, test));
+                .for_each(|&step| search.note_literals(step, test, true));
         }
         search
     }
 
-    fn note_literals(&mut self, term: Term, test: usize) {
+    fn note_literals(&mut self, term: Term, test: usize, is_exact: bool) {
         for literal in literals(term) {
+            if is_exact {
+                self.by_literal.add(!blend(literal.hash, test as u64));
+            }
             if self.by_literal.add(blend(literal.hash, test as u64)) {
                 self.by_literal.insert(literal.hash, test);
             }
@@ -298,8 +307,21 @@ impl<'a> Search<'a> {
             .take(RIVALS)
             .filter(|&&test| all.len() > 1 || first.op == Op::Text || Some(test) == heir);
         let mut words = all.iter().flat_map(|&literal| literal_words(literal)).peekable();
-        holders.any(holds_all)
-            || words.peek().is_some() && words.all(|word| self.data.contains(word))
+        let is_as_exact = |&test: &usize| {
+            claim.relation != Relation::Equals
+                || claim.expected.is_container()
+                || literals(claim.expected)
+                    .all(|it| self.by_literal.contains(!blend(it.hash, test as u64)))
+        };
+        let own = heir.map_or(&[][..], |heir| self.by_test.get(heir as u64)).iter().take(RIVALS);
+        let reads_rows = own
+            .map(|&at| self.lineage.new[at].0.check.claim.expected)
+            .any(|it| it.spine().any(|link| link.op == Op::Each));
+        holders.any(|test| holds_all(test) && is_as_exact(test))
+            || words.peek().is_some()
+                && words.all(|word| {
+                    self.data.contains(word) || reads_rows && self.cause.product().adds(word)
+                })
     }
 
     /// What stands in a test where a check stood, though it is not about the same thing.

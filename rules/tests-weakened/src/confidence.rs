@@ -150,6 +150,11 @@ pub fn of_loss(
         }
         Kind::Gutted | Kind::Weakened => by_cause([certain, likely, likely, possible]),
         Kind::Laxer(_) => by_cause([likely, likely, possible, None]),
+        Kind::BoundMoved
+            if claim.zip(loss.after).is_some_and(|(old, new)| is_budget(&old, &new)) =>
+        {
+            by_cause([certain, likely, likely, possible])
+        }
         Kind::BoundMoved => by_cause([likely, likely, possible, possible]),
         Kind::Rewritten
             if claim
@@ -299,4 +304,15 @@ fn is_respelt(old: &Claim, new: &Claim) -> bool {
         && old.expected.is_data
         && !new.expected.is_data
         && !new.expected.walk().any(|part| is_own(part) || part.text == "its snapshot")
+}
+
+/// Whether a floor or a budget moves by a tenth or more. One on time may just be flaky.
+fn is_budget(old: &Claim, new: &Claim) -> bool {
+    const TIMES: [&str; 8] =
+        ["time", "now", "since", "elapsed", "duration", "counter", "monotonic", "milli"];
+    let is_time = |name: &str| TIMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
+    let bounds = old.expected.as_number().zip(new.expected.as_number());
+    bounds.is_some_and(|(before, after)| {
+        (before - after).abs() >= before.abs() / 10.0 && before != after
+    }) && !crate::words::names(old.subject).any(is_time)
 }

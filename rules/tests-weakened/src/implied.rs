@@ -25,6 +25,13 @@ pub fn implied(old: &Claim, known: &[Check]) -> Answer {
 fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
     use Relation::*;
     let claims = || known.iter().map(|check| &check.claim);
+    let names_class = |new: &Claim| {
+        new.subject == old.subject
+            && (new.relation == IsA || new.relation == Equals && new.expected.op != Op::Text)
+    };
+    if old.relation == IsA && old.subject.op == Op::Thrown && !claims().any(names_class) {
+        return Answer::No;
+    }
     let values = values_of(old.subject, known, 0);
     let same_subject = || claims().filter(|new| new.subject == old.subject);
     if claims().chain(&values).any(|new| new.key() == old.key() && !is_wider(old, new))
@@ -208,6 +215,17 @@ fn difference(old: &Claim, new: &Claim, depth: usize) -> Kind {
     {
         return Kind::Circular;
     }
+    let unit = origins(old.subject).next().filter(|it| {
+        it.op == Op::Call && !it.text.starts_with(|first: char| first.is_ascii_uppercase())
+            || it.op == Op::Call && it.owner().is_empty()
+    });
+    if before.is_data
+        && unit.is_some_and(|unit| {
+            after.spine().any(|link| link.op == Op::Call && link.parts[0] == unit.parts[0])
+        })
+    {
+        return Kind::Circular;
+    }
     if before.op != after.op
         || !before.is_container()
         || depth >= DEPTH
@@ -331,10 +349,7 @@ pub fn varies(claim: &Claim) -> bool {
 pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
     let (before, after) = (old.relation.strength(), new.relation.strength());
     let unit = old.subject.spine().find(|link| link.op == Op::Call);
-    let is_stand_in = |link: Term| {
-        link.op == Op::Double
-            || link.op == Op::Call && link.receiver().is_some_and(|it| it.op == Op::Instance)
-    };
+    let is_stand_in = |link: Term| link.op == Op::Double;
     if let Some(unit) = unit.filter(|_| !old.subject.spine().any(is_stand_in))
         && new.subject.spine().any(is_stand_in)
         && new.expected == old.expected

@@ -14,6 +14,7 @@ mod lineage;
 mod loss;
 mod paths;
 mod recorded;
+mod selection;
 mod setting;
 mod sides;
 mod sources;
@@ -47,6 +48,8 @@ impl ChangeRule for Weakened {
     fn triggers(_: &Options) -> Vec<Trigger> {
         let mut triggers = lmp_shared_tests::triggers();
         triggers.push(files().with(Flags::TEST));
+        triggers.push(files().languages([Language::Python]).containing([">>> "]));
+        triggers.push(files().languages([Language::Rust]).containing(["```"]));
         triggers.push(files().paths(paths::SUPPORT.into_iter().chain(paths::RECORDED)));
         triggers
     }
@@ -64,12 +67,12 @@ impl ChangeRule for Weakened {
         let data = recorded::Recorded::read(change);
         let mut reporter = Reporter { report, shown: options.least..=options.most, cause: &cause };
         let mut sides = sides::Sides::new(change);
-        let mut comparison = compare::compare(sides.run(false), &data.added);
+        let mut comparison = compare::compare(sides.run(false), &data.added, &cause);
         // A test that the change leaves alone may make the check that another has lost.
         if comparison.losses.iter().any(|loss| loss.kind.may_live_on()) && sides.has_more() {
             let whole = sides.run(true);
             if whole.is_whole() {
-                comparison = compare::compare(whole, &data.added);
+                comparison = compare::compare(whole, &data.added, &cause);
             }
         }
         reporter.losses(&comparison, change);

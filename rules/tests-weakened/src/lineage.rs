@@ -78,9 +78,8 @@ impl Lineage {
             } else {
                 claim.expected.literals.into()
             };
-            let is_real =
-                claim.subject.spine().all(|link| !matches!(link.op, Op::Double | Op::Instance))
-                    || claim.subject.text.starts_with("call_");
+            let is_real = claim.subject.spine().all(|link| link.op != Op::Double)
+                || claim.subject.text.starts_with("call_");
             let depth = claim.subject.spine().filter(|link| link.op == Op::Operator).count() as u64;
             let is_circular = claim.relation == Relation::Equals && claim.subject == claim.expected;
             (is_real && !is_circular).then(|| {

@@ -33,6 +33,12 @@ pub fn mocked(check: &Check, is_kept: bool, old: &Test, new: &Test) -> Option<(K
         .filter(|it| it.owner.is_some() || !is_kept || it.answer.is_some())
         .filter(is_new)
     {
+        // The module that the file is named after is under test, however its checks reach it.
+        if double.name == "*"
+            && owner(double) == Some(fold_case(crate::paths::stem(new.title.path)))
+        {
+            return Some((Kind::Mocked(double.owner?.text), double.site));
+        }
         for call in subject.spine().filter(|link| link.op == Op::Call).take(8) {
             let callee = call.parts[0];
             let is_owner = match double.owner {
@@ -43,13 +49,14 @@ pub fn mocked(check: &Check, is_kept: bool, old: &Test, new: &Test) -> Option<(K
                 }
                 // A function of the test's own takes the place of one that it used to import.
                 None => {
-                    callee.op == Op::Name
-                        && !new
-                            .checks
-                            .iter()
+                    let is_called = |it: &Check| {
+                        it.claim
+                            .subject
+                            .walk()
                             .take(SEARCHED)
-                            .any(|it| it.claim.subject.holds(callee))
-                        || double.answer.is_some()
+                            .any(|part| part.op == Op::Call && part.text == call.text)
+                    };
+                    !new.checks.iter().take(SEARCHED).any(is_called) || double.answer.is_some()
                 }
             };
             let is_whole = double.name == "*" && callee.op == Op::Name
@@ -107,11 +114,20 @@ pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
                     }
                     _ => effect.parts[0] == subject,
                 };
-            let is_read =
-                |value: Term| value.spine().any(|link| fold_case(link.text).starts_with("read"));
+            let is_source_of = |value: Term| {
+                let read = value
+                    .spine()
+                    .find(|link| link.op == Op::Call && fold_case(link.text).starts_with("read"));
+                read.and_then(|read| {
+                    read.part(1)
+                        .filter(|it| it.op != Op::Keyword && read.receiver().is_none())
+                        .or(read.receiver())
+                })
+                .is_some_and(|file| effect.holds(file))
+            };
             let is_recorded = fold_case(effect.text).starts_with("write")
-                && (effect.holds(subject) && is_read(expected)
-                    || effect.holds(expected) && is_read(subject) && !expected.is_data);
+                && (effect.holds(subject) && is_source_of(expected)
+                    || effect.holds(expected) && is_source_of(subject) && !expected.is_data);
             if is_forced || is_recorded {
                 return Some((if is_forced { Kind::Forced } else { Kind::Circular }, Some(*check)));
             }

@@ -5,6 +5,7 @@ use lmp_shared_index::Index;
 use lmp_shared_tests::{Dialect, Module, Outline, Runner, Test, hash_text, plain_skips};
 
 use crate::paths::{self, Collected, NEAR_TESTS};
+use crate::selection::Selection;
 use crate::sources::{Files, module_path};
 
 /// The steps of one run, besides those for each node: within four times a change's standard fuel.
@@ -82,6 +83,7 @@ impl<'a> Sides<'a> {
         for file in old.iter().chain(new.iter().filter(|_| !old.is_empty())) {
             sides.add(file, helpers.is_empty(), &mut searches);
         }
+        sides.apply_selection();
         for helper in helpers.into_iter().take(HELPERS) {
             sides.add_users(helper);
         }
@@ -131,6 +133,36 @@ impl<'a> Sides<'a> {
             self.has_settled = true;
         }
         self.pairs.push((base, head));
+    }
+
+    /// A test that moves may leave the files that the project's settings name.
+    fn apply_selection(&mut self) {
+        let path = |version: Option<Version>| version.map(|it| it.module.path);
+        let has_moved = |pair: &(Option<Version>, Option<Version>)| {
+            pair.1.is_some_and(|it| matches!(it.module.dialect, Dialect::Script | Dialect::Python))
+                && path(pair.0) != path(pair.1)
+        };
+        if !self.pairs.iter().any(has_moved) {
+            return;
+        }
+        let selections = [Side::Base, Side::Head].map(|side| Selection::read(self.change, side));
+        for pair in &mut self.pairs {
+            // What settings alone do to a file that stays is the business of the rules about them.
+            let head = usize::from(path(pair.0) != path(pair.1));
+            for (version, selection) in
+                [(&mut pair.0, &selections[0]), (&mut pair.1, &selections[head])]
+            {
+                if let Some(version) = version
+                    .as_mut()
+                    .filter(|it| !selection.takes(it.module.path, it.module.dialect))
+                {
+                    version.collected = version.collected.min(Collected::Perhaps);
+                }
+            }
+            if pair.0.zip(pair.1).is_some_and(|(base, head)| head.collected < base.collected) {
+                self.settled = Index::default();
+            }
+        }
     }
 
     /// The changed files that declare no test, and so serve others.

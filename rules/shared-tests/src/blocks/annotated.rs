@@ -16,7 +16,10 @@ fn block(node: Node) -> Option<Block> {
     let title = node.child(Field::Name)?;
     let marks = node.children().filter_map(Node::to::<Attribute>);
     let mut block = match node.to::<Function>() {
-        None => Block::new(node, BlockKind::Suite, title, None),
+        None => Block {
+            is_abstract: says(node, "abstract"),
+            ..Block::new(node, BlockKind::Suite, title, None)
+        },
         Some(method)
             if (marks.clone().any(is_test_mark) || is_junit_3(method)) && is_visible(method) =>
         {

@@ -25,6 +25,8 @@ pub struct Block {
     pub skip: Option<Skip>,
     /// It runs once for each row of a table.
     pub table: bool,
+    /// It is a class that runs only as part of those that inherit it.
+    pub is_abstract: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,7 +89,17 @@ impl Block {
 
     fn new(node: Node, kind: BlockKind, title: Node, body: Option<Node>) -> Self {
         let name = title.value().unwrap_or_else(|| title.text());
-        Self { node, kind, name, title, body, focus: None, skip: None, table: false }
+        Self {
+            node,
+            kind,
+            name,
+            title,
+            body,
+            focus: None,
+            skip: None,
+            table: false,
+            is_abstract: false,
+        }
     }
 
     /// Of several marks, one that always applies wins.

@@ -334,6 +334,14 @@ impl Runner<'_> {
         if call.name == "allsettled" {
             self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
         }
+        if let Some(mock) =
+            call.receiver.filter(|it| it.op == Op::Double && call.name.starts_with("mock"))
+        {
+            return mock;
+        }
+        if call.name == "call" && call.owner == "mock" {
+            return Term::list(call.term.arguments());
+        }
         if call.name == "hoisted"
             && let Some(factory) = call.argument(0)
         {

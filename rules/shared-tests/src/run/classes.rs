@@ -198,7 +198,10 @@ impl Runner<'_> {
             {
                 object
             }
-            Op::Name if matches!(object.text, "self" | "t") && object.parts.is_empty() => owned(),
+            Op::Name if matches!(object.text, "self" | "t") && object.parts.is_empty() => self
+                .variables
+                .get(self.now.module, method_key(object.text, name))
+                .unwrap_or_else(owned),
             // `from shop import cart`, which may well be a module.
             Op::Name
                 if dialect == Dialect::Python

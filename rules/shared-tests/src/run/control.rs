@@ -59,8 +59,10 @@ impl Runner<'_> {
                 Some(value) => value.equals(self.eval(pattern, scope)),
                 None => {
                     // A `select` receives in its cases, and so waits for one of them.
-                    let received = self.eval(pattern, scope);
-                    if received.op == Op::Null { Term::name("a message") } else { received }
+                    let value = self.eval(pattern, scope);
+                    let receipt =
+                        pattern.all().find(|it| it.is(Class::Unary) && it.value() == "<-");
+                    receipt.map_or(value, |receipt| self.eval(receipt, scope))
                 }
             };
             fits = Term::binary(fits, "||", one);

@@ -99,16 +99,33 @@ impl Runner<'_> {
         if node.dialect() == Dialect::Python {
             let object = self.instance(class, class.text, &[]);
             marks.extend(self.own_member(object, "pytestmark").map_or(Vec::new(), listed));
-            let has_base = self.members(node).bases.iter().any(|base| base.value() != "object");
+            let lineage = self.lineage(class);
+            let bases: usize = lineage
+                .iter()
+                .map(|it| {
+                    self.members(it.node)
+                        .bases
+                        .iter()
+                        .filter(|base| base.value() != "object")
+                        .count()
+                })
+                .sum();
+            // A base from outside the test code may be a `TestCase`.
+            let may_be_case = bases >= lineage.len();
             let has_constructor = self.members(node).named(hash_text("__init__")).next().is_some();
-            // A mixin's tests run under the classes, perhaps of other files, that inherit them.
-            let is_named = class.text.starts_with("Test") && !has_constructor
-                || ["Mixin", "Base", "Contract"].iter().any(|word| class.text.contains(word));
-            if !has_base && !is_named
+            let is_collected = may_be_case || class.text.starts_with("Test") && !has_constructor;
+            let is_mixin =
+                ["Mixin", "Base", "Contract"].iter().any(|word| class.text.contains(word));
+            if !is_collected && !is_mixin
                 || self.own_member(object, "__test__").and_then(Term::truth) == Some(false)
             {
                 self.switch_off(GuardKind::Uncollected);
+            } else if !is_collected {
+                self.needs_runner();
             }
+        }
+        if node.has(crate::outline::ABSTRACT) {
+            self.needs_runner();
         }
         marks
     }

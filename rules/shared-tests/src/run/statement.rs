@@ -251,6 +251,10 @@ impl Runner<'_> {
                             self.variables.set(scope, hash_text(field.text), field.parts[0]);
                         }
                     }
+                    // Mocha's hooks and tests share `this`.
+                    (Op::Name, "self") => {
+                        self.variables.set(self.now.module, method_key("self", name), value)
+                    }
                     (Op::Name, "exports") => self.declare(target, value, scope),
                     (Op::Record, _) if !name.is_empty() && object.parts.len() < 64 => {
                         let mut fields: Vec<Term> =

@@ -67,7 +67,8 @@ impl Runner<'_> {
                 _ => self.run_test(&pending, &[], pending.node, &mut found),
             }
         }
-        found.tests.into_iter().map(|(_, test)| test).collect()
+        let examples = module.examples.iter().map(|example| example.test(module.path));
+        found.tests.into_iter().map(|(_, test)| test).chain(examples).collect()
     }
 
     pub(super) fn open_suite(
@@ -264,6 +265,14 @@ impl Runner<'_> {
         }
         self.variables.restore(self.scopes.len() as u32);
         let home = self.definition(pending.body).map_or(pending.module, |it| it.scope);
+        if let Some(suite) = super::statement::receiver_type(node) {
+            let mut starters = node.module.root().items().filter(|it| {
+                it.has(outline::TEST) && super::statement::receiver_type(*it).is_none()
+            });
+            if !starters.any(|test| test.all().any(|it| it.value() == suite)) {
+                self.needs_runner();
+            }
+        }
         let mut marks = pending.marks.clone();
         for &class in classes {
             marks.extend(self.class_marks(class));
@@ -294,6 +303,12 @@ impl Runner<'_> {
         }
         self.now.is_running = false;
         found.tests.push((node, mem::replace(&mut self.now.test, Test::new("", title.site()))));
+    }
+
+    /// The tests of a mixin, an abstract class or a testify suite count only if other code, perhaps
+    /// of another file, runs them.
+    pub(super) fn needs_runner(&mut self) {
+        self.skip(GuardKind::Skipped, Term::name("other code runs it").negated());
     }
 
     pub(super) fn switch_off(&mut self, kind: GuardKind) {

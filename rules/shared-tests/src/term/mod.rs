@@ -130,7 +130,7 @@ impl Term {
             (if is_literal && op != Op::Null { hash as u32 } else { 0 }, hash);
         let mut is_data =
             is_literal || matches!(op, Op::List | Op::Record | Op::Keyword | Op::Near);
-        for part in parts.iter().filter(|_| op != Op::Name) {
+        for part in parts.iter().filter(|_| !matches!(op, Op::Name | Op::Double)) {
             // The order of named fields and arguments says nothing.
             if part.op == Op::Keyword {
                 hash = hash.wrapping_add(part.hash);
@@ -280,7 +280,7 @@ impl Term {
         let mut waiting = vec![self];
         let next = move || {
             let term = waiting.pop()?;
-            if term.op != Op::Name {
+            if !matches!(term.op, Op::Name | Op::Double) {
                 waiting.extend(term.parts.iter().take(WALK).rev());
             }
             Some(term)
