@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -22,6 +23,7 @@ pub struct HttpServer {
     child: Child,
     /// `127.0.0.1:PORT`.
     pub address: String,
+    log: Mutex<mpsc::Receiver<String>>,
 }
 
 #[derive(Debug)]
@@ -157,8 +159,20 @@ impl HttpServer {
         let url =
             line.trim().split_once("http://").unwrap_or_else(|| panic!("no address in {line:?}")).1;
         let address = url.trim_end_matches("/mcp").to_owned();
-        std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::stderr()));
-        Self { child, address }
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            for line in log.lines().map_while(Result::ok) {
+                eprintln!("{line}");
+                sender.send(line).ok();
+            }
+        });
+        Self { child, address, log: lines.into() }
+    }
+
+    /// The next line on standard error, after the one with the address.
+    pub fn next_log_line(&mut self) -> String {
+        let lines = self.log.get_mut().expect("it is never locked");
+        lines.recv_timeout(Duration::from_secs(120)).expect("a log line")
     }
 
     pub fn url(&self) -> String {

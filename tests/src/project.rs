@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::tools::{binary, tools_dir};
+use crate::tools::{binary, tool, tools_dir};
 
 pub struct Project {
     scratch: TempDir,
@@ -95,6 +95,14 @@ impl Project {
             command.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
         }
         command
+    }
+
+    /// A program that finds the project on a read-only mount, as even root does.
+    pub fn read_only(&self, program: impl AsRef<OsStr>) -> Option<Command> {
+        let mut command = self.command(tool("bwrap")?);
+        command.args(["--die-with-parent", "--dev-bind", "/", "/", "--ro-bind"]);
+        command.args([&self.root, &self.root]).arg(program);
+        Some(command)
     }
 
     pub fn lmp(&self, args: &[&str]) -> Run {

@@ -60,7 +60,7 @@ fn conform(package: &str, options: &[&str], scenarios: &[&str]) {
     let suite = tool(&format!("node_modules/{package}/dist/index.js"));
     let (Some(node), Some(suite)) = (tool("node"), suite) else { return };
     let project = adopted();
-    let server = HttpServer::start(&mut HttpServer::command(&project));
+    let server = HttpServer::start(HttpServer::command(&project).arg("--no-auth"));
     for scenario in scenarios {
         let mut run = project.command(&node);
         run.arg(&suite).args(["server", "--url", &server.url(), "--scenario", scenario]);

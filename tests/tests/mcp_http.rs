@@ -12,7 +12,7 @@ const AUTHORIZED: &str = "Authorization: Bearer open-sesame";
 const ORIGIN: &str = "Origin: https://app.example";
 
 fn open(project: &Project) -> HttpServer {
-    HttpServer::start(&mut HttpServer::command(project))
+    HttpServer::start(HttpServer::command(project).arg("--no-auth"))
 }
 
 fn guarded(project: &Project) -> HttpServer {
@@ -87,6 +87,38 @@ fn it_refuses_to_listen_beyond_loopback_without_both_a_token_and_origins() {
         );
         run.exits(2).says("LMP_MCP_BEARER_TOKEN").says("LMP_MCP_ALLOWED_ORIGINS");
     }
+    let open = ["--bind", "0.0.0.0", "--port", &port, "--no-auth"];
+    Run::of(HttpServer::command(&project).args(open)).exits(2).says("loopback only");
+}
+
+#[cfg(unix)]
+#[test]
+fn given_no_token_it_makes_one_for_its_owner_alone_and_keeps_it() {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::empty();
+    let file = project.home().join("state/mcp-token");
+    let mut first = HttpServer::start(&mut HttpServer::command(&project));
+    assert!(first.next_log_line().contains(file.to_str().unwrap()));
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+    let header = format!("Authorization: Bearer {}", fs::read_to_string(&file).unwrap());
+    let second = HttpServer::start(&mut HttpServer::command(&project));
+    for server in [&first, &second] {
+        assert_eq!(server.post(&[], ping()).status, 401);
+        assert_eq!(server.post(&[&header], ping()).status, 200);
+    }
+
+    // A server that got past its refusal would fail on the port that is taken.
+    let port = first.address.rsplit(':').next().unwrap();
+    let refused =
+        |command: &mut std::process::Command| Run::of(command.args(["--port", port])).exits(2);
+    refused(HttpServer::command(&project).arg("--no-auth").env("LMP_MCP_BEARER_TOKEN", "t"))
+        .says("contradicts");
+    refused(HttpServer::command(&project).env_remove("LMP_HOME").env_remove("HOME"))
+        .says("LMP_HOME");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o644)).unwrap();
+    refused(&mut HttpServer::command(&project)).says("others can read it");
 }
 
 #[test]

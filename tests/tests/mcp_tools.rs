@@ -197,6 +197,10 @@ fn a_bad_argument_is_a_tool_error_that_names_it() {
     for (tool, arguments, named) in [
         (EVALUATE, json!({ "mode": "lenient" }), "`mode`"),
         (EVALUATE, json!({ "changedOnly": "yes" }), "`changedOnly`"),
+        (EVALUATE, json!({ "changedOnly": "1" }), "`changedOnly`"),
+        ("lmp_get_instructions", json!({ "paths": "[1]" }), "`paths`"),
+        ("lmp_get_instructions", json!({ "paths": ["a/".repeat(200_000)] }), "too long"),
+        (EVALUATE, json!({ "workspace": "a/".repeat(200_000) }), "too long"),
         (EVALUATE, json!({ "changed_only": true }), "changed_only"),
         (EVALUATE, json!({ "changedOnly": false, "base": "HEAD" }), "`base`"),
         (EVALUATE, json!({ "mind": "no-such-mind" }), "no-such-mind"),

@@ -80,13 +80,13 @@ fn one_command_wires_every_host_and_keeps_local_paths_out_of_git() {
         served_path_hash(&project, Path::new("/"), &entry(project.root())),
         path_hash(&project, project.root())
     );
-    assert_eq!(uncommitted(&project), "?? .lending-mind/\n?? AGENTS.md");
+    assert_eq!(uncommitted(&project), "?? .lending-mind/\n?? AGENTS.md\n?? GEMINI.md");
     assert!(!project.read("AGENTS.md").contains("approve"));
 
     let record = parsed(&project.path(RECORD));
     assert_eq!(
         (&record["version"], record["integrations"].as_array().unwrap().len()),
-        (&json!(1), 13)
+        (&json!(1), 14)
     );
     let again = project.lmp(&["init", "--agent", ALL, "--install-hooks", "--json"]).exits(0).json();
     assert!(
@@ -190,7 +190,7 @@ fn a_conflict_or_a_broken_file_is_reported_and_left_alone() {
         .collect();
     assert_eq!(
         json!(statuses),
-        json!(["conflict", "skipped", "skipped", "skipped", "added", "skipped", "added"])
+        json!(["conflict", "skipped", "skipped", "skipped", "added", "skipped", "added", "added"])
     );
     assert_eq!(parsed(&project.path(RECORD))["integrations"][0]["status"], "conflict");
 

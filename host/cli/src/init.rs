@@ -6,6 +6,8 @@ mod workflow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lmp_agents::Host;
 use lmp_bundled as bundled;
 use lmp_mind::{Package, Refusal};
 use lmp_policy::{FOLDER, InstallOptions, Installed, PolicyFile};
@@ -17,7 +19,7 @@ use self::workflow::{Plan, WorkflowArgs, Written};
 use crate::exit::Exit;
 use crate::mind::locate::{Located, refused};
 use crate::project::WorkspaceArg;
-use crate::{hosts, key, output, policy};
+use crate::{key, output, policy};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +36,15 @@ pub struct Args {
     /// The key that signs them [default: your publisher key, made if absent]
     #[arg(long, value_name = "FILE", conflicts_with = "uninstall")]
     key: Option<PathBuf>,
-    #[command(flatten)]
-    hosts: hosts::Args,
+    /// The agent hosts to wire up [default: those detected in the project or on PATH]
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = hosts())]
+    agent: Vec<Host>,
+    /// Add a Git pre-commit hook, and hooks that guide an agent and send it back to its findings
+    #[arg(long)]
+    install_hooks: bool,
+    /// Remove what `init` added to hosts and Git (with --agent, to those hosts only). The policy stays
+    #[arg(long, conflicts_with = "install_hooks")]
+    uninstall: bool,
     #[command(flatten)]
     workflow: WorkflowArgs,
     /// Print the result as JSON
@@ -43,11 +52,20 @@ pub struct Args {
     json: bool,
 }
 
+fn hosts() -> impl TypedValueParser<Value = Host> {
+    let names = PossibleValuesParser::new(Host::all().map(Host::name));
+    names.try_map(|name| Host::named(&name).ok_or("there is no such host"))
+}
+
 pub fn run(args: Args) -> Result<Exit> {
-    let root = args.workspace.root()?;
-    let plan = args.workflow.plan(&args.workspace.open()?)?;
-    let policy = if args.hosts.uninstall { None } else { Some(adopt(&root, &args)?) };
-    let hosts = hosts::apply(&root, &args.hosts)?;
+    let workspace = args.workspace.open()?;
+    let plan = args.workflow.plan(&workspace)?;
+    let (policy, hosts) = if args.uninstall {
+        (None, lmp_agents::uninstall(&workspace, &args.agent)?)
+    } else {
+        let policy = adopt(workspace.root(), &args)?;
+        (Some(policy), lmp_agents::install(&workspace, &args.agent, args.install_hooks)?)
+    };
     let ci = plan.map(Plan::write).transpose()?;
     if args.json {
         output::json(&serde_json::json!({ "policy": policy, "hosts": hosts, "ci": ci }))?;

@@ -14,7 +14,6 @@ mod fix;
 mod guidance;
 mod history;
 mod hook;
-mod hosts;
 mod init;
 mod key;
 mod logging;

@@ -47,4 +47,4 @@ pub use crate::request::{Caller, Keep, MindChoice, Observer, Request};
 pub use crate::saved::Start;
 pub use crate::trial::{Trial, TrialRule};
 pub use crate::version::{SEMANTICS, VERSION};
-pub use crate::workspace::{Workspace, path_hash, relative, resolve, workspace_at};
+pub use crate::workspace::{Workspace, relative, resolve};

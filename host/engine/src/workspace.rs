@@ -57,6 +57,18 @@ impl Workspace {
         Ok(Self { root: root.unwrap_or(&start).to_owned(), searched: true })
     }
 
+    /// The same project in the worktree that holds `folder`, if that is another of its repository.
+    pub fn in_worktree_of(&self, folder: &Path) -> Option<Self> {
+        if folder == self.root {
+            return None;
+        }
+        let (own, other) = (self.git().ok()??, open_git(folder).ok()??);
+        let same = |one, other| resolve(one) == resolve(other);
+        let is_sibling =
+            same(own.common_dir(), other.common_dir()) && !same(own.top(), other.top());
+        is_sibling.then(|| Self::at(&other.top().join(own.prefix())).ok())?
+    }
+
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -78,7 +90,7 @@ impl Workspace {
 
     /// The digest that stands for its path in evidence.
     pub fn path_hash(&self) -> String {
-        path_hash(&self.root)
+        lmp_trust::Digest::of(self.root.as_os_str().as_encoded_bytes()).to_string()
     }
 
     /// Where its runs are to be found.
@@ -120,19 +132,14 @@ impl Deref for Workspace {
 
 /// A path with the links resolved in as much of it as exists.
 pub fn resolve(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find_map(|known| {
+    // A search by halves, as each look costs the path's length.
+    let ancestors = Vec::from_iter(path.ancestors().filter(|known| !known.as_os_str().is_empty()));
+    let missing = ancestors.partition_point(|known| !known.exists());
+    let resolved = ancestors[missing..].iter().find_map(|known| {
         let rest = path.strip_prefix(known).ok()?.components();
         Some(known.canonicalize().ok()?.components().chain(rest).collect())
     });
     resolved.unwrap_or_else(|| path.to_owned())
-}
-
-pub fn workspace_at(folder: &Path) -> Result<PathBuf, Error> {
-    Ok(Workspace::at(folder)?.root)
-}
-
-pub fn path_hash(root: &Path) -> String {
-    lmp_trust::Digest::of(root.as_os_str().as_encoded_bytes()).to_string()
 }
 
 pub fn relative(path: &Path, root: &Path) -> Result<String, Error> {

@@ -3,6 +3,8 @@
 //! The official SDK speaks the protocol. In front of it each transport checks the JSON-RPC envelope and
 //! its own bounds; behind it, tools confine their paths to one root and call the engine.
 
+mod answer;
+mod error;
 mod http;
 mod limits;
 mod message;
@@ -13,26 +15,28 @@ mod server;
 mod stdio;
 mod tools;
 
+use std::env;
 use std::net::{AddrParseError, IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
-use std::{env, io};
+use std::path::{Path, PathBuf};
 
+use lmp_engine::Workspace;
+
+pub use error::Error;
+pub use server::SERVER_NAME;
 pub use stdio::{Action, Filter};
 
 use crate::http::Access;
 use crate::server::Server;
 
-/// What the server calls itself in a handshake.
-pub const SERVER_NAME: &str = "lending-mind-mcp";
-
 #[derive(Debug, clap::Args)]
 #[command(
     args_override_self = true,
-    after_help = "Over HTTP, LMP_MCP_BEARER_TOKEN is the token that clients must send, and \
-    LMP_MCP_ALLOWED_ORIGINS a comma-separated list of origins. Any address but loopback needs both."
+    after_help = "Over HTTP, clients must send a token: LMP_MCP_BEARER_TOKEN, or else one that the server keeps \
+    in a file and names. LMP_MCP_ALLOWED_ORIGINS is a comma-separated list of origins. Any address but loopback \
+    needs both variables."
 )]
 pub struct Options {
-    /// The root: every path in a call must resolve inside it [default over stdio: the current folder]
+    /// The root: every path in a call must resolve inside it [default over stdio: the project around the current folder]
     #[arg(long, env = "LMP_WORKSPACE_ROOT", value_name = "DIR")]
     pub workspace: Option<PathBuf>,
     /// How clients connect
@@ -44,6 +48,9 @@ pub struct Options {
     /// The port to listen on, over HTTP; 0 takes a free one
     #[arg(long, default_value_t = 8787)]
     pub port: u16,
+    /// Ask for no token, so that any user of this machine can call the server. On loopback only
+    #[arg(long)]
+    pub no_auth: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -54,42 +61,21 @@ pub enum Transport {
     StreamableHttp,
 }
 
-/// Why the server did not start, or stopped.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("over HTTP the root must be named; set LMP_WORKSPACE_ROOT to the project's folder")]
-    NoRoot,
-    #[error(transparent)]
-    Root(#[from] lmp_engine::Error),
-    #[error(
-        "{0} is not a loopback address; set both LMP_MCP_BEARER_TOKEN and LMP_MCP_ALLOWED_ORIGINS to listen on it"
-    )]
-    Exposed(IpAddr),
-    #[error(
-        "{0:?} in LMP_MCP_ALLOWED_ORIGINS is not an origin; write each in full, as in https://app.example:8443"
-    )]
-    BadOrigin(String),
-    #[error("{0} is not UTF-8; set it to plain text")]
-    NotText(&'static str),
-    #[error("cannot listen on {address}: {source}; choose another with --bind or --port")]
-    Bind { address: SocketAddr, source: io::Error },
-    #[error("the server failed: {0}")]
-    Io(#[from] io::Error),
-}
-
 /// Serves until the input ends or, over HTTP, until a signal.
 pub fn serve(options: &Options) -> Result<(), Error> {
-    let access = match options.transport {
-        Transport::Stdio => None,
-        Transport::StreamableHttp => {
+    let (root, access) = match (options.transport, options.workspace.as_deref()) {
+        (Transport::Stdio, named) => (root_for_a_host(named)?, None),
+        (Transport::StreamableHttp, None) => return Err(Error::NoRoot),
+        (Transport::StreamableHttp, Some(named)) => {
             let (token, origins) =
                 (variable("LMP_MCP_BEARER_TOKEN")?, variable("LMP_MCP_ALLOWED_ORIGINS")?);
-            Some(Access::new(options.bind, token.as_deref(), origins.as_deref())?)
+            let root = Workspace::at(named)?;
+            let access =
+                Access::new(options.bind, token.as_deref(), origins.as_deref(), options.no_auth)?;
+            (root, Some(access))
         }
     };
-    let root =
-        options.workspace.clone().or(access.is_none().then(|| ".".into())).ok_or(Error::NoRoot)?;
-    let server = Server::new(lmp_engine::workspace_at(&root)?);
+    let server = Server::new(root.root().to_owned());
 
     // One thread moves the messages. All real work happens on blocking threads and the engine's workers.
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -108,6 +94,18 @@ pub fn serve(options: &Options) -> Result<(), Error> {
     // Whatever still runs has been cancelled, and nobody waits for it.
     runtime.shutdown_background();
     outcome
+}
+
+/// A host starts its servers wherever the agent works: in a subfolder, or in a new worktree with the
+/// main checkout's settings.
+fn root_for_a_host(named: Option<&Path>) -> Result<Workspace, Error> {
+    let here = Path::new(".");
+    let Some(named) = named else { return Ok(Workspace::around(here)?) };
+    let named = Workspace::at(named)?;
+    let is_main =
+        || named.git().ok().flatten().is_some_and(|git| git.git_dir() == git.common_dir());
+    let worktree = here.canonicalize().ok().and_then(|here| named.in_worktree_of(&here));
+    Ok(worktree.filter(|_| is_main()).unwrap_or(named))
 }
 
 fn address(text: &str) -> Result<IpAddr, AddrParseError> {

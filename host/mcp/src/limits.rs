@@ -5,6 +5,15 @@ use std::time::Duration;
 /// One line of standard input, or one HTTP body. Arguments are names and paths, never source.
 pub const MESSAGE_BYTES: usize = 1 << 20;
 
+/// A path in an argument: the most that Linux takes.
+pub const PATH_BYTES: usize = 4096;
+
+/// The folders in it, each of which is looked at to prove that it stays inside the root.
+pub const PATH_DEPTH: usize = 256;
+
+/// The file that holds the HTTP token.
+pub const TOKEN_BYTES: u64 = 4096;
+
 /// Messages in one batch, which only revision 2025-03-26 allows.
 pub const BATCH_MESSAGES: usize = 64;
 

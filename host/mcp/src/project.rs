@@ -3,9 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-use lmp_engine::{Engine, MindChoice, Settings};
+use lmp_engine::{Engine, MindChoice, Settings, Workspace};
+use lmp_evidence::ARTIFACTS_FOLDER;
+use lmp_trust::Home;
 
-use crate::tools::Failure;
+use crate::answer::{Failure, clip};
+use crate::limits;
 
 pub struct Project {
     root: PathBuf,
@@ -18,7 +21,7 @@ pub struct Place {
     /// The folder that was named.
     pub folder: PathBuf,
     /// The nearest folder upwards, within the root, that has a policy; else `folder`.
-    pub workspace: PathBuf,
+    pub workspace: Workspace,
 }
 
 impl Project {
@@ -42,10 +45,22 @@ impl Project {
                 "{named:?} is not a folder; name a project's folder as the workspace"
             )));
         }
-        let mut upwards = folder.ancestors().take_while(|folder| folder.starts_with(&self.root));
-        let governed =
-            upwards.find(|folder| folder.join(lmp_policy::POLICY_PATH).symlink_metadata().is_ok());
-        Ok(Place { workspace: governed.unwrap_or(&folder).to_owned(), folder })
+        Ok(Place { workspace: Workspace::around_within(&folder, &self.root)?, folder })
+    }
+
+    pub fn runs_folder(&self, place: &Place) -> Result<PathBuf, Failure> {
+        spare_runs_folder(place)
+            .map_or_else(|| self.resolve(&place.workspace, ARTIFACTS_FOLDER), Ok)
+    }
+
+    /// A stored run: inside the root, or among those that a read-only workspace keeps elsewhere.
+    pub fn find_run(&self, place: &Place, path: &str) -> Result<PathBuf, Failure> {
+        let is_spare = |real: &PathBuf| real.parent() == spare_runs_folder(place).as_deref();
+        self.find(place, path).or_else(|failure| {
+            let named = Some(Path::new(path)).filter(|path| !self.is_on_another_volume(path));
+            let real = named.and_then(|path| self.root.join(path).canonicalize().ok());
+            real.filter(|real| real.is_file() && is_spare(real)).ok_or(failure)
+        })
     }
 
     /// A name, or a path from the workspace or from the root.
@@ -66,19 +81,16 @@ impl Project {
     /// Where a path leads once links are followed. It need not exist.
     pub fn resolve(&self, from: &Path, path: impl AsRef<Path>) -> Result<PathBuf, Failure> {
         let path = path.as_ref();
-        let joined = from.join(path);
+        if path.as_os_str().len() > limits::PATH_BYTES || path.iter().count() > limits::PATH_DEPTH {
+            return Err(Failure::Invalid(format!(
+                "{:?} is too long for a path; the most is {} bytes and {} folders",
+                clip(&path.to_string_lossy(), limits::FIELD_BYTES),
+                limits::PATH_BYTES,
+                limits::PATH_DEPTH
+            )));
+        }
         let real =
-            joined.ancestors().filter(|_| !self.is_on_another_volume(path)).find_map(|known| {
-                let rest = joined.strip_prefix(known).ok()?;
-                Some(
-                    known
-                        .canonicalize()
-                        .ok()?
-                        .components()
-                        .chain(rest.components())
-                        .collect::<PathBuf>(),
-                )
-            });
+            (!self.is_on_another_volume(path)).then(|| lmp_engine::resolve(&from.join(path)));
         // What is left unresolved must not climb or link. The answer is the same whether or not an outside path exists.
         let settled = |real: &Path| {
             !real.components().any(|part| part == Component::ParentDir)
@@ -91,14 +103,10 @@ impl Project {
         })
     }
 
-    /// A path inside the root, as a client would name it.
+    /// A path as a client would name it.
     pub fn name_of(&self, path: &Path) -> String {
-        let names: Vec<_> = path
-            .strip_prefix(&self.root)
-            .unwrap_or(path)
-            .iter()
-            .map(|name| name.to_string_lossy())
-            .collect();
+        let Ok(inside) = path.strip_prefix(&self.root) else { return path.display().to_string() };
+        let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
         if names.is_empty() { ".".into() } else { names.join("/") }
     }
 
@@ -118,4 +126,10 @@ impl Project {
         let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
         !matches!(prefix.kind(), Disk(_) | VerbatimDisk(_)) && !path.starts_with(&self.root)
     }
+}
+
+/// The folder of the user's that has a workspace's runs, if it is read-only itself.
+fn spare_runs_folder(place: &Place) -> Option<PathBuf> {
+    let folder = place.workspace.runs_folder(Home::locate().as_ref());
+    (folder != place.workspace.join(ARTIFACTS_FOLDER)).then(|| lmp_engine::resolve(&folder))
 }

@@ -3,8 +3,9 @@
 use rmcp::ErrorData;
 use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
 
+use crate::answer::Failure;
 use crate::project::Project;
-use crate::tools::{self, Failure};
+use crate::tools;
 
 const FOLLOW: &str = "follow_mind";
 const FIX: &str = "fix_findings";

@@ -4,9 +4,10 @@ use rmcp::ErrorData;
 use rmcp::model::{ReadResourceResult, Resource, ResourceContents, ResourceTemplate};
 use serde_json::json;
 
+use crate::answer::Failure;
 use crate::limits;
 use crate::project::Project;
-use crate::tools::{self, Failure};
+use crate::tools;
 
 const GUIDANCE: &str = "lmp://guidance";
 const ARTIFACTS: &str = "lmp://artifacts/";
@@ -61,11 +62,8 @@ fn contents(project: &Project, uri: &str) -> Result<ResourceContents, Failure> {
     {
         guidance(Some(mind))
     } else if let Some(id) = address.strip_prefix(ARTIFACTS).filter(is_name) {
-        let page = tools::stored_page(
-            project,
-            Some(&format!("{}/{id}.json", lmp_evidence::ARTIFACTS_FOLDER)),
-            cursor,
-        )?;
+        let file = project.runs_folder(&project.place(None)?)?.join(format!("{id}.json"));
+        let page = tools::stored_page(project, Some(&project.name_of(&file)), cursor)?;
         Ok(ResourceContents::text(page.data.to_string(), uri).with_mime_type(JSON))
     } else {
         Err(Failure::Invalid(format!("there is no resource {uri:?}; resources/list names them")))

@@ -16,8 +16,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use crate::answer::clip;
 use crate::project::Project;
-use crate::{SERVER_NAME, limits, prompts, resources, tools};
+use crate::{limits, prompts, resources, tools};
+
+/// What the server calls itself in a handshake.
+pub const SERVER_NAME: &str = "lending-mind-mcp";
 
 const INSTRUCTIONS: &str = "LMP judges changes against this project's signed rules. Before writing code, call \
     lmp_get_instructions with the paths that you will touch. Before finishing, call enforce_architectural_axioms, fix \
@@ -155,7 +159,7 @@ impl ServerHandler for Server {
         request: CustomRequest,
         context: Context,
     ) -> Result<CustomResult, ErrorData> {
-        let method = tools::clip(&request.method, limits::FIELD_BYTES);
+        let method = clip(&request.method, limits::FIELD_BYTES);
         // The revisions that put their name in every request have no handshake.
         let removed = method == "initialize" && context.meta.protocol_version().is_some();
         Err(match METHODS.iter().find(|(known, _)| *known == method && !removed) {

@@ -51,7 +51,8 @@ pub fn headline(evidence: &Evidence) -> String {
     plain(&wording::headline(evidence)).into_owned()
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Format {
     /// For a person at a terminal
     #[default]

@@ -1,17 +1,22 @@
 //! Who may talk to the HTTP endpoint: the bearer token, the `Origin` and the `Host`.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 
 use hyper::HeaderMap;
 use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
 use hyper::http::uri::{Authority, Uri};
+use lmp_trust::Home;
 use subtle::ConstantTimeEq;
 
-use crate::Error;
+use super::token;
+use crate::error::Error;
 
 pub(crate) struct Access {
     /// Digests all have one length, so comparing them does not give away the token's.
     token_digest: Option<String>,
+    /// Where the token is, if the server made it.
+    pub(super) token_file: Option<PathBuf>,
     origins: Vec<Origin>,
 }
 
@@ -35,17 +40,26 @@ impl Access {
         address: IpAddr,
         token: Option<&str>,
         origins: Option<&str>,
+        no_auth: bool,
     ) -> Result<Self, Error> {
         let token = token.map(str::trim).filter(|token| !token.is_empty());
         let origins = (origins.unwrap_or_default().split(',').map(str::trim))
             .filter(|text| !text.is_empty())
             .map(|text| Origin::parse(text).ok_or_else(|| Error::BadOrigin(text.to_owned())))
             .collect::<Result<Vec<_>, _>>()?;
-        if !address.to_canonical().is_loopback() && (token.is_none() || origins.is_empty()) {
-            return Err(Error::Exposed(address));
-        }
+        let exposed = !address.to_canonical().is_loopback();
+        let (token, token_file) = match token {
+            _ if no_auth && exposed => return Err(Error::OpenBeyondLoopback(address)),
+            _ if exposed && (token.is_none() || origins.is_empty()) => {
+                return Err(Error::Exposed(address));
+            }
+            Some(_) if no_auth => return Err(Error::OpenWithToken),
+            Some(token) => (Some(token.to_owned()), None),
+            None if no_auth => (None, None),
+            None => Some(token::own(&Home::locate().ok_or(Error::NoHome)?)?).unzip(),
+        };
         let token_digest = token.map(|token| lmp_trust::sha256_hex(token.as_bytes()));
-        Ok(Self { token_digest, origins })
+        Ok(Self { token_digest, token_file, origins })
     }
 
     pub(super) fn check(&self, headers: &HeaderMap) -> Result<(), Denial> {
@@ -136,15 +150,17 @@ mod tests {
             (Some(" "), origin),
             (Some("t"), Some(",")),
         ] {
-            assert!(matches!(Access::new(any, token, origins), Err(Error::Exposed(_))));
+            assert!(matches!(Access::new(any, token, origins, false), Err(Error::Exposed(_))));
         }
-        assert!(Access::new(any, Some("t"), origin).is_ok());
+        assert!(Access::new(any, Some("t"), origin, false).is_ok());
+        assert!(matches!(Access::new(any, None, origin, true), Err(Error::OpenBeyondLoopback(_))));
     }
 
     #[test]
     fn an_origin_matches_by_scheme_host_and_port() {
         let access =
-            Access::new(LOOPBACK, None, Some("https://App.example/, http://[::1]:3000")).unwrap();
+            Access::new(LOOPBACK, None, Some("https://App.example/, http://[::1]:3000"), true)
+                .unwrap();
         let from = |origin| check(&access, &[("host", "localhost"), ("origin", origin)]);
         for origin in ["https://app.example", "https://app.example:443", "http://[::1]:3000"] {
             assert_eq!(from(origin), Ok(()), "{origin}");
@@ -166,7 +182,7 @@ mod tests {
     fn wildcards_and_bare_hosts_are_not_origins() {
         for list in ["*", "https://*.example", "app.example", "https://app.example/path"] {
             assert!(
-                matches!(Access::new(LOOPBACK, None, Some(list)), Err(Error::BadOrigin(_))),
+                matches!(Access::new(LOOPBACK, None, Some(list), true), Err(Error::BadOrigin(_))),
                 "{list}"
             );
         }
@@ -174,11 +190,11 @@ mod tests {
 
     #[test]
     fn a_foreign_host_needs_the_token() {
-        let open = Access::new(LOOPBACK, None, None).unwrap();
+        let open = Access::new(LOOPBACK, None, None, true).unwrap();
         assert_eq!(check(&open, &[("host", "127.0.0.1:8787")]), Ok(()));
         assert_eq!(check(&open, &[("host", "lmp.example")]), Err(Denial::Host));
 
-        let guarded = Access::new(LOOPBACK, Some("open sesame"), None).unwrap();
+        let guarded = Access::new(LOOPBACK, Some("open sesame"), None, false).unwrap();
         let with = |value| check(&guarded, &[("host", "lmp.example"), ("authorization", value)]);
         assert_eq!(with("bearer open sesame"), Ok(()));
         for wrong in ["Bearer open", "Bearer open sesame!", "Basic open sesame", "Bearer"] {

@@ -3,6 +3,7 @@
 mod access;
 mod endpoint;
 mod sessions;
+mod token;
 
 use std::convert::Infallible;
 use std::io;
@@ -22,8 +23,9 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use access::Access;
 use endpoint::Endpoint;
 
+use crate::error::Error;
+use crate::limits;
 use crate::server::Server;
-use crate::{Error, limits};
 
 /// Serves until the process is asked to stop.
 pub(crate) async fn serve(
@@ -35,6 +37,9 @@ pub(crate) async fn serve(
         TcpListener::bind(address).await.map_err(|source| Error::Bind { address, source })?;
     let mut stop = pin!(stop_signal()?);
     eprintln!("lmp-mcp: listening on http://{}{}", listener.local_addr()?, endpoint::PATH);
+    if let Some(file) = &access.token_file {
+        eprintln!("lmp-mcp: clients must send the bearer token in {}", file.display());
+    }
 
     let endpoint = Arc::new(Endpoint::new(server, access));
     let slots = Arc::new(Semaphore::new(limits::CONNECTIONS));

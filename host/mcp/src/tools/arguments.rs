@@ -7,7 +7,7 @@ use rmcp::model::JsonObject;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Failure;
+use crate::answer::Failure;
 
 pub struct Parameter {
     pub name: &'static str,
@@ -69,7 +69,7 @@ impl Arguments {
     pub fn check(parameters: &[Parameter], mut given: JsonObject) -> Result<Self, Failure> {
         // Models and forms fill in what they mean to leave out.
         given.retain(|_, value| !value.is_null() && *value != "");
-        for (name, value) in &given {
+        for (name, value) in &mut given {
             // A misspelt `changedOnly` must not quietly judge something else.
             let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name) else {
                 let known: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
@@ -78,6 +78,11 @@ impl Arguments {
                     known.join(", ")
                 )));
             };
+            // Some clients send every argument as a string.
+            if let (Kind::Texts | Kind::Flag, Some(text)) = (parameter.kind, value.as_str()) {
+                let flag = text.to_ascii_lowercase().parse::<bool>().ok().map(Value::from);
+                *value = flag.or_else(|| serde_json::from_str(text).ok()).unwrap_or_default();
+            }
             let (fits, expected) = match parameter.kind {
                 Kind::Text => (value.is_string(), "a string"),
                 Kind::Texts => (

@@ -1,7 +1,8 @@
 //! The tools as clients see them. Names and parameters are frozen; none approves, signs or trusts.
 
 use super::arguments::{Kind, Parameter};
-use super::{Tool, evaluate, minds, runs};
+use super::tool::Tool;
+use super::{evaluate, minds, runs};
 
 const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Parameter {
     Parameter { name, kind, required: false, description }

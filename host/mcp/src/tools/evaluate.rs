@@ -1,15 +1,17 @@
 //! The two tools that evaluate.
 
-use lmp_engine::{Caller, Request, Workspace};
+use lmp_engine::{Caller, Request};
 use lmp_evidence::{Mode, ScopeKind};
 
+use super::tool::Call;
 use super::verdict::Verdict;
-use super::{Answer, Call, Failure};
+use crate::answer::{Answer, Failure};
 use crate::project::Place;
 
 pub fn evaluate(call: &Call) -> Result<Answer, Failure> {
     let place = call.project.place(call.arguments.workspace.as_deref())?;
-    let paths = Vec::from_iter((place.folder != place.workspace).then(|| place.folder.clone()));
+    let paths =
+        Vec::from_iter((place.folder != place.workspace.root()).then(|| place.folder.clone()));
     run(call, &Request { paths, mode: call.arguments.mode, ..request(call, &place, false)? })
 }
 
@@ -17,7 +19,7 @@ pub fn evaluate(call: &Call) -> Result<Answer, Failure> {
 /// And as the agent chooses the folder, a policy that the change planted there does not count.
 pub fn enforce(call: &Call) -> Result<Answer, Failure> {
     let place = call.project.place(call.arguments.workspace.as_deref())?;
-    let workspace = Workspace::around_within(&place.workspace, &place.workspace)?;
+    let workspace = place.workspace.clone();
     let (caller, mode) = (Caller::Agent { enforcing: true }, Some(Mode::Enforced));
     run(call, &Request { workspace, caller, mode, ..request(call, &place, true)? })
 }
@@ -38,7 +40,7 @@ fn request(call: &Call, place: &Place, changed_by_default: bool) -> Result<Reque
     };
     let mind = call.project.mind(place, call.arguments.mind.as_deref())?;
     let caller = Caller::Agent { enforcing: false };
-    Ok(Request { caller, mind, scope, base, ..Request::new(place.workspace.clone()) })
+    Ok(Request { caller, mind, scope, base, ..Request::new(place.workspace.root().to_owned()) })
 }
 
 fn run(call: &Call, request: &Request) -> Result<Answer, Failure> {
@@ -46,6 +48,6 @@ fn run(call: &Call, request: &Request) -> Result<Answer, Failure> {
     let path = evidence
         .artifact_path
         .as_ref()
-        .map(|path| call.project.name_of(&request.workspace.join(path)));
+        .map(|path| call.project.name_of(&lmp_engine::resolve(&request.workspace.join(path))));
     Verdict { evidence: &evidence, path, signature: None }.page(None)
 }

@@ -1,5 +1,6 @@
 //! The tools that describe Minds. Each reads the policy and the packages afresh.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use lmp_bundled as bundled;
@@ -10,7 +11,9 @@ use lmp_policy::{Policy, PolicyFile};
 use lmp_report::plain;
 use serde_json::{Value, json};
 
-use super::{Answer, Call, Failure, clip, paging};
+use super::paging;
+use super::tool::Call;
+use crate::answer::{Answer, Failure, clip};
 use crate::limits;
 use crate::project::{Place, Project};
 
@@ -81,7 +84,7 @@ pub fn validate(call: &Call) -> Result<Answer, Failure> {
 pub fn instructions(call: &Call) -> Result<Answer, Failure> {
     let (place, guide) = open(call)?;
     let relative = |path: &String| {
-        Ok(lmp_engine::relative(&call.project.resolve(&place.folder, path)?, &place.workspace)?)
+        Ok(place.workspace.relative(&call.project.resolve(&place.folder, path)?)?)
     };
     let paths = call.arguments.paths.iter().map(relative).collect::<Result<Vec<_>, Failure>>()?;
     let instructions = guide.instructions(&paths);
@@ -106,20 +109,23 @@ pub fn explain(call: &Call) -> Result<Answer, Failure> {
 pub fn context(call: &Call) -> Result<Answer, Failure> {
     let (place, guide) = open(call)?;
     let policy = guide.policy();
+    let read = guide.minds().iter().flat_map(|mind| mind.manifest().languages());
+    let mut languages = BTreeSet::from_iter(read.map(|language| language.name()));
+    languages.remove("text");
     let data = json!({
         "engine": { "version": lmp_engine::VERSION, "semantics": lmp_engine::SEMANTICS },
         "minds": guide.minds().iter().map(identity).collect::<Value>(),
         "instructionsDigest": guide.instructions(&[]).digest,
         "workspace": {
             "path": call.project.name_of(&place.workspace),
-            "pathHash": lmp_engine::path_hash(&place.workspace),
+            "pathHash": place.workspace.path_hash(),
             "policyDigest": policy.map(Policy::digest),
             "mode": policy.map_or(Mode::Enforced, Policy::mode),
             "base": policy.and_then(Policy::base),
         },
         "capabilities": {
-            "tools": super::catalog::TOOLS.iter().map(|tool| tool.name).collect::<Value>(),
-            "languages": ["javascript", "typescript", "python", "rust", "json", "toml", "yaml"],
+            "tools": call.tools.iter().map(|tool| tool.name).collect::<Value>(),
+            "languages": languages,
             "runsCommands": false,
         },
     });

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Answer, Failure};
+use crate::answer::{Answer, Failure};
 use crate::limits;
 
 /// An offset, bound to the one text or run that it is an offset into.

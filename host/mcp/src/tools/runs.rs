@@ -2,26 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use lmp_evidence::{ARTIFACTS_FOLDER, Artifact, Comparison, Evidence, Finding, State};
+use lmp_evidence::{Artifact, Evidence, Outline, State};
 use lmp_policy::PolicyFile;
-use lmp_trust::{Role, StoredKey};
-use serde::Serialize;
+use lmp_trust::{Home, Role};
 use serde_json::json;
 
-use super::verdict::{Action, Verdict};
-use super::{Answer, Call, Failure};
+use super::tool::Call;
+use super::verdict::{Action, Signature, Verdict};
+use crate::answer::{Answer, Failure};
 use crate::limits;
 use crate::project::{Place, Project};
-
-/// Who vouches for a stored run. It is intact in any case.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Signature {
-    ThisMachine,
-    Attester,
-    Unknown,
-    Unsigned,
-}
 
 pub fn artifact(call: &Call) -> Result<Answer, Failure> {
     Stored::named(call)?.page(call.project, call.arguments.cursor.as_deref())
@@ -29,16 +19,13 @@ pub fn artifact(call: &Call) -> Result<Answer, Failure> {
 
 pub fn loop_status(call: &Call) -> Result<Answer, Failure> {
     let run = Stored::named(call)?;
-    let (evidence, earlier) = (&run.evidence, run.failures_before(call.project));
-    let required =
-        |findings: &[Finding]| findings.iter().filter(|finding| finding.counts()).count();
-    let change = earlier.first().map(|previous| Comparison::between(previous, evidence));
-    let (fixed, added) =
-        change.map_or((0, 0), |change| (required(&change.fixed), required(&change.added)));
+    let (evidence, now, earlier) =
+        (&run.evidence, Outline::of(&run.evidence), run.failures_before());
+    let (fixed, added) = earlier.first().map_or((0, 0), |previous| now.fixed_and_added(previous));
 
     // As in hooks, progress is having fewer faults than at any time before in this loop.
-    let faults = |run: &Evidence| run.summary.required + run.summary.errors;
-    let counts: Vec<_> = earlier.iter().rev().chain([evidence]).map(faults).collect();
+    let faults = |run: &Outline| run.summary.required + run.summary.errors;
+    let counts: Vec<_> = earlier.iter().rev().chain([&now]).map(faults).collect();
     let best = counts
         .iter()
         .enumerate()
@@ -93,20 +80,9 @@ pub fn stored_page(
 
 /// Newest first.
 pub fn stored_runs(project: &Project, place: &Place) -> Result<Vec<PathBuf>, Failure> {
-    let folder = project.resolve(&place.workspace, ARTIFACTS_FOLDER)?;
-    lmp_evidence::list(folder)
-        .map_err(|error| Failure::Invalid(format!("cannot list {ARTIFACTS_FOLDER}: {error}")))
-}
-
-impl Signature {
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::ThisMachine => "by this machine's key",
-            Self::Attester => "by an attester of the policy",
-            Self::Unknown => "by an unknown key, so anyone could have written this",
-            Self::Unsigned => "none, so anyone could have written this",
-        }
-    }
+    let folder = project.runs_folder(place)?;
+    let unlisted = |error| format!("cannot list {}: {error}", project.name_of(&folder));
+    lmp_evidence::list(&folder).map_err(|error| Failure::Invalid(unlisted(error)))
 }
 
 struct Stored {
@@ -123,9 +99,9 @@ impl Stored {
 
     fn open(project: &Project, place: &Place, path: Option<&str>) -> Result<Self, Failure> {
         let path = match path {
-            Some(path) => project.find(place, path)?,
+            Some(path) => project.find_run(place, path)?,
             None => match stored_runs(project, place)?.first() {
-                Some(latest) => project.resolve(&place.workspace, latest)?,
+                Some(latest) => project.find_run(place, &project.name_of(latest))?,
                 None => {
                     return Err(Failure::Invalid(
                         "there is no run yet; call enforce_architectural_axioms first".into(),
@@ -137,9 +113,7 @@ impl Stored {
             |error| Failure::Invalid(format!("cannot use {}: {error}", project.name_of(&path)));
         let Artifact { evidence, signers } = Artifact::read(&path).map_err(unusable)?;
 
-        let own = StoredKey::from_env(Role::Attester).ok().flatten();
-        let own = own
-            .or_else(|| StoredKey::read(&lmp_trust::Home::locate()?.key_path(Role::Attester)).ok());
+        let own = lmp_trust::own_attesters(Home::locate().as_ref());
         let policy = project.resolve(&place.workspace, lmp_policy::POLICY_PATH).ok();
         let policy = policy.and_then(|_| PolicyFile::open(&place.workspace).ok()?);
         let attests = |key| {
@@ -149,9 +123,7 @@ impl Stored {
         };
         let signature = match signers.as_slice() {
             [] => Signature::Unsigned,
-            _ if own.is_some_and(|key| signers.contains(&key.public_key())) => {
-                Signature::ThisMachine
-            }
+            _ if own.iter().any(|key| signers.contains(key)) => Signature::ThisMachine,
             _ if signers.iter().any(attests) => Signature::Attester,
             _ => Signature::Unknown,
         };
@@ -168,18 +140,20 @@ impl Stored {
     }
 
     /// The unbroken series of failing runs of the same kind of scope before this one, newest first.
-    fn failures_before(&self, project: &Project) -> Vec<Evidence> {
+    fn failures_before(&self) -> Vec<Outline> {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let older = lmp_evidence::list(folder)
             .unwrap_or_default()
             .into_iter()
             .skip_while(|path| *path != self.path)
             .skip(1);
-        let read = |path| Some(Artifact::read(project.resolve(folder, path).ok()?).ok()?.evidence);
+        // A link could lead outside the root.
+        let read =
+            |path: PathBuf| Outline::read(Some(path).filter(|path| !path.is_symlink())?).ok();
         let alike = older
             .take(limits::LOOP_RUNS)
             .filter_map(read)
-            .filter(|run| run.scope.kind == self.evidence.scope.kind);
+            .filter(|run| run.scope_kind == self.evidence.scope.kind);
         alike.take_while(|run| run.state != State::Pass).collect()
     }
 }

@@ -8,8 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::paging::{self, Cursors};
-use super::runs::Signature;
-use super::{Answer, Failure, clip};
+use crate::answer::{Answer, Failure, clip};
 use crate::limits;
 
 pub struct Verdict<'a> {
@@ -18,6 +17,16 @@ pub struct Verdict<'a> {
     pub path: Option<String>,
     /// Given when the run was read back.
     pub signature: Option<Signature>,
+}
+
+/// Who vouches for a stored run. It is intact in any case.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signature {
+    ThisMachine,
+    Attester,
+    Unknown,
+    Unsigned,
 }
 
 /// What an agent should do about a run.
@@ -95,6 +104,17 @@ impl Verdict<'_> {
     }
 }
 
+impl Signature {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::ThisMachine => "by this machine's key",
+            Self::Attester => "by an attester of the policy",
+            Self::Unknown => "by an unknown key, so anyone could have written this",
+            Self::Unsigned => "none, so anyone could have written this",
+        }
+    }
+}
+
 impl Action {
     pub fn after(evidence: &Evidence) -> Self {
         // An agent can shrink a file or mend what a rule trips over, but not Git, trust or the machine.
@@ -150,6 +170,7 @@ fn correction(finding: &Finding) -> (String, Value) {
         "expected": finding.expected,
         "remediation": finding.remediation,
         "needsApproval": finding.needs_approval,
+        "lookHere": finding.is_look_here(),
     });
     // Part of a fix is no fix, so a long one is left out.
     let is_short = |fix: &&Fix| {
