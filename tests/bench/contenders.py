@@ -68,6 +68,22 @@ class Tools:
         command: list[str | Path] = [self.lmp_binary, "evaluate", "--json", *flags]
         return Contender(name, partial(time_process, command, folder, self.env, count), expected)
 
+    def hook(self, folder: Path, expected: Counts, path: str) -> Contender:
+        """The feedback after an edit of `path`, in a session that starts now."""
+
+        def count(out: str, _: str) -> Counts:
+            advice = json.loads(out)["hookSpecificOutput"]["additionalContext"]
+            return _counts(1, re.findall(r": (?:required|advisory) (\S+):", advice))
+
+        def call(name: str, **fields: object) -> Sample:
+            event = json.dumps({"session_id": "bench", "hook_event_name": name, **fields})
+            command: list[str | Path] = [self.lmp_binary, "hook", "claude-code"]
+            return time_process(command, folder, self.env, count, event.encode())
+
+        call("SessionStart")
+        edit = partial(call, "PostToolUse", tool_name="Edit", tool_input={"file_path": path})
+        return Contender("LMP, hook after the edit", edit, expected)
+
     def oxlint(
         self, folder: Path, expected: Counts, path: str = ".", plugin: bool = False
     ) -> Contender:

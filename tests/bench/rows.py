@@ -163,13 +163,14 @@ def python(bench: Bench) -> Outcome:
 
 def edit(bench: Bench) -> Outcome:
     """One edited file in the JS/TS corpus as a repository, baseline"""
-    cli, oxlint, mcp, ast_grep, _ = results = _race_one_edit(bench, 1)
-    return results, [_at_most(cli, oxlint, 1 / 3), _at_most(mcp, ast_grep, 1)]
+    cli, oxlint, mcp, ast_grep, _, hook = results = _race_one_edit(bench, 1)
+    goals = [_at_most(cli, oxlint, 1 / 3), _at_most(mcp, ast_grep, 1), _at_most(hook, cli, 1)]
+    return results, goals
 
 
 def edit_large(bench: Bench) -> Outcome:
     """The same in a repository ten times the size"""
-    cli, oxlint, mcp, ast_grep, git = results = _race_one_edit(bench, 10)
+    cli, oxlint, mcp, ast_grep, git, _ = results = _race_one_edit(bench, 10)
     status = 3 * git.seconds
     return results, [
         Goal(
@@ -264,6 +265,7 @@ def _race_one_edit(bench: Bench, copies: int) -> list[Result]:
             mcp,
             tools.ast_grep(folder, ONE_EVAL, EDITED),
             tools.git_status(folder),
+            tools.hook(folder, ONE_EVAL, EDITED),
         ]
         # Each run meets an edit that no cache has seen.
         return race([replace(it, prepare=edit_file) for it in contenders], bench.runs)

@@ -75,13 +75,16 @@ def time_process(
     folder: Path,
     env: Mapping[str, str],
     count: Callable[[str, str], Counts],
+    given: bytes = b"",
 ) -> Sample:
     """Times a whole process, then has `count` read its standard output and error."""
     with tempfile.TemporaryDirectory() as scratch:
         out, err, report = (Path(scratch, name) for name in ("out", "err", "report"))
         with out.open("w") as stdout, err.open("w") as stderr:
             launch: list[str | Path] = [sys.executable, "-IS", "-c", _LAUNCHER, report, *command]
-            subprocess.run(launch, cwd=folder, env=env, stdout=stdout, stderr=stderr, check=False)
+            subprocess.run(
+                launch, cwd=folder, env=env, input=given, stdout=stdout, stderr=stderr, check=False
+            )
         try:
             seconds, peak, code = json.loads(report.read_text())
             # For all of these tools, 1 means only that something was found.
