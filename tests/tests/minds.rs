@@ -390,3 +390,16 @@ fn explain_shows_a_rules_fixtures_as_examples() {
         shown.split_once("**breaks**").unwrap().1.split_once("**keeps**").unwrap();
     assert!(breaks.contains("eval(code);") && keeps.contains("run();"), "{shown}");
 }
+
+#[test]
+fn init_suggests_the_minds_for_the_main_languages() {
+    let project = Project::repository();
+    for number in 0..10 {
+        project.write(&format!("api/part{number}.go"), "package api\n");
+    }
+    project.write("web/a.ts", "").write("web/b.ts", "").write("tools/release.py", "");
+    project.lmp(&["init"]).exits(0).says("lmp init --mind typescript-minimal,go-service\n");
+
+    let again = project.lmp(&["init", "--mind", "typescript-minimal", "--json"]).exits(0).json();
+    assert_eq!(again["policy"]["suggestedMinds"], json!(["go-service"]));
+}

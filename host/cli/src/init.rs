@@ -1,6 +1,7 @@
 //! `lmp init`: vendors Minds, writes the policy, and wires up agent hosts.
 
 mod check_recipe;
+mod fitting_minds;
 mod workflow;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use lmp_trust::{Digest, Role};
 use serde::Serialize;
 
 use self::check_recipe::Recipe;
+use self::fitting_minds::FittingMinds;
 use self::workflow::{Plan, WorkflowArgs, Written};
 use crate::exit::Exit;
 use crate::mind::locate::{Located, refused};
@@ -89,6 +91,8 @@ struct Adoption {
     added: Vec<Installed>,
     /// The other files that this run wrote, relative to the project.
     guards: Vec<String>,
+    /// The bundled Minds for the project's languages that the policy lacks.
+    suggested_minds: FittingMinds,
     has_approver: bool,
     /// For a policy that has no check.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,7 +139,18 @@ fn adopt(root: &Path, args: &Args) -> Result<Adoption> {
     let (path, digest) = (file.path().display().to_string(), file.policy().digest());
     let has_approver = file.policy().trust().with_role(Role::Approver).next().is_some();
     let offered_check = Recipe::for_project(root).filter(|_| file.policy().checks().is_empty());
-    Ok(Adoption { path, digest, created, added, guards, has_approver, offered_check })
+    // The policy is written by now, and a tree that cannot be listed is for `evaluate` to report.
+    let suggested_minds = FittingMinds::find(root, file.policy()).unwrap_or_default();
+    Ok(Adoption {
+        path,
+        digest,
+        created,
+        added,
+        guards,
+        suggested_minds,
+        has_approver,
+        offered_check,
+    })
 }
 
 /// A path is tried from the current folder, then from the workspace.
@@ -164,7 +179,7 @@ impl std::fmt::Display for Adoption {
                 false => writeln!(f, "{}", policy::NEEDS_APPROVAL),
             };
         }
-        writeln!(f, "Wrote the policy: {}\n\nNext:", self.path)?;
+        writeln!(f, "Wrote the policy: {}\n{}\nNext:", self.path, self.suggested_minds)?;
         writeln!(
             f,
             "  lmp evaluate                                          see where the project stands"
