@@ -23,6 +23,8 @@ JS = Counts(1572, {**PATTERNS.findings, "density.function-length": 457})
 TREE_SITTER = Counts(1572, {"types.explicit-any": 4413, "types.non-null-assertion": 852})
 RUST = Counts(235, {})
 PYTHON = Counts(883, {})
+GO = Counts(436, {})
+JAVA = Counts(650, {})
 #: A file of about the corpus's mean size.
 EDITED = "rxjs/internal/Subscriber.ts"
 ONE_EVAL = Counts(1, {"security.eval": 1})
@@ -141,13 +143,7 @@ def baseline(bench: Bench) -> Outcome:
 
 def rust(bench: Bench) -> Outcome:
     """Rust corpus, four like rules, no cache"""
-    tools, folder = bench.tools, bench.workspace("rust")
-    contenders = [
-        tools.lmp("LMP", folder, RUST, *bench.mind, "--no-cache"),
-        tools.ast_grep(folder, RUST),
-    ]
-    lmp, ast_grep = results = race(contenders, bench.runs)
-    return results, [_faster(lmp, ast_grep, 1.5)]
+    return _against_ast_grep(bench, "rust", RUST, 1.5)
 
 
 def python(bench: Bench) -> Outcome:
@@ -159,6 +155,16 @@ def python(bench: Bench) -> Outcome:
     ]
     lmp, ruff = results = race(contenders, bench.runs)
     return results, [_at_most(lmp, ruff, 2)]
+
+
+def go(bench: Bench) -> Outcome:
+    """Go corpus, three like rules, no cache"""
+    return _against_ast_grep(bench, "go", GO, 1)
+
+
+def java(bench: Bench) -> Outcome:
+    """Java corpus, two like rules, no cache"""
+    return _against_ast_grep(bench, "java", JAVA, 1)
 
 
 def edit(bench: Bench) -> Outcome:
@@ -251,8 +257,31 @@ def shortcuts(bench: Bench) -> Outcome:
 
 ROWS: dict[str, Callable[[Bench], Outcome]] = {
     row.__name__.replace("_", "-"): row
-    for row in (js, cached, baseline, rust, python, edit, edit_large, scale, first_run, shortcuts)
+    for row in (
+        js,
+        cached,
+        baseline,
+        rust,
+        python,
+        go,
+        java,
+        edit,
+        edit_large,
+        scale,
+        first_run,
+        shortcuts,
+    )
 }
+
+
+def _against_ast_grep(bench: Bench, corpus: str, expected: Counts, times: float) -> Outcome:
+    tools, folder = bench.tools, bench.workspace(corpus)
+    contenders = [
+        tools.lmp("LMP", folder, expected, *bench.mind, "--no-cache"),
+        tools.ast_grep(folder, expected),
+    ]
+    lmp, ast_grep = results = race(contenders, bench.runs)
+    return results, [_faster(lmp, ast_grep, times)]
 
 
 def _race_one_edit(bench: Bench, copies: int) -> list[Result]:
