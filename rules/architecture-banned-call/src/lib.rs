@@ -21,7 +21,7 @@ struct Ban {
     reason: Option<String>,
     /// What to call instead.
     instead: Option<String>,
-    /// Globs of the files that may call it.
+    /// Path patterns of the files that may call it.
     allow: Vec<String>,
 }
 
@@ -52,7 +52,7 @@ fn triggers(options: &Options) -> impl Iterator<Item = Trigger> {
 
 #[rule(id = "architecture.banned-call", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let applies = |ban: &&Ban| !ban.allow.iter().any(|pattern| glob(pattern, file.path()));
+    let applies = |ban: &&Ban| !path_matches(&ban.allow, file.path());
     let bans: Vec<_> =
         options.calls.iter().filter(applies).map(|ban| (ban, normalized(&ban.name))).collect();
     for call in file.triggered() {

@@ -23,7 +23,7 @@ struct Options {
 #[derive(Options)]
 struct Layer {
     name: String,
-    /// Globs of its files.
+    /// Path patterns of its files.
     paths: Vec<String>,
     /// Packages, crates or aliases that stand for it, with everything below them.
     modules: Vec<String>,
@@ -40,20 +40,19 @@ fn names_exist(options: &Options) -> Result<(), String> {
 }
 
 fn triggers(options: &Options) -> [Trigger; 3] {
-    let paths = options.layers.iter().flat_map(|layer| &layer.paths);
+    let paths: Vec<String> =
+        options.layers.iter().flat_map(|layer| path_globs(&layer.paths)).collect();
     [
         classes([Class::Import]),
         calls(["require"]).languages(Language::ECMASCRIPT),
         kinds([Kind::Path]).languages([Language::Rust]),
     ]
-    .map(|trigger| trigger.paths(paths.clone()).without(Flags::TEST.when(!options.tests)))
+    .map(|trigger| trigger.paths(&paths).without(Flags::TEST.when(!options.tests)))
 }
 
 #[rule(id = "architecture.boundary", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let holding = |path: &str| {
-        options.layers.iter().find(|layer| layer.paths.iter().any(|pattern| glob(pattern, path)))
-    };
+    let holding = |path: &str| options.layers.iter().find(|layer| path_matches(&layer.paths, path));
     let Some(own) = holding(file.path()) else { return };
     for node in file.triggered().filter(|node| !(options.allow_types && node.has(Flags::TYPE_ONLY)))
     {

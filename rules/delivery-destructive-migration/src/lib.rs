@@ -10,7 +10,7 @@ use lmp_rule::prelude::*;
 
 #[derive(Options)]
 struct Options {
-    /// Globs of the files that are migrations.
+    /// Path patterns of the files that are migrations.
     #[option(default = [
         "**/{migrations,migration,Migrations,migrate,changelog,changelogs,alembic,drizzle}/**",
         "**/{V*__*,*.up}.sql",
@@ -29,7 +29,7 @@ impl ChangeRule for DestructiveMigration {
     const NEEDS_BASE: bool = true;
 
     fn triggers(options: &Options) -> Vec<Trigger> {
-        vec![files().paths(&options.paths).without(Flags::TEST)]
+        vec![files().paths(path_globs(&options.paths)).without(Flags::TEST)]
     }
 
     fn check_file(file: File, _: &Options, report: &mut Report) -> Option<()> {

@@ -4,7 +4,7 @@ use lmp_rule::prelude::*;
 
 #[derive(Options)]
 struct Options {
-    /// Globs of the modules whose public functions are a boundary. Empty means every file in scope.
+    /// Path patterns of the modules whose public functions are a boundary. Empty means every file in scope.
     paths: Vec<String>,
     /// In JavaScript and TypeScript, count a plain `new Error(…)` as a catch-all too.
     plain_error: bool,
@@ -15,7 +15,7 @@ fn triggers(options: &Options) -> [Trigger; 2] {
         functions().with(Flags::EXPORTED).languages([Language::Rust]).containing(["Result"]),
         classes([Class::Throw]),
     ]
-    .map(|trigger| trigger.paths(&options.paths).without(Flags::TEST))
+    .map(|trigger| trigger.paths(path_globs(&options.paths)).without(Flags::TEST))
 }
 
 #[rule(id = "errors.untyped-boundary", on = triggers(options))]
@@ -83,8 +83,13 @@ fn untyped_throw(throw: Node, options: &Options) -> Option<Node> {
     let is_untyped = match (error.class(), error.value()) {
         (Class::Binary, _) => error.children().any(is_text),
         (Class::Call | Class::Identifier, Some("Exception" | "BaseException")) => error.is_global(),
+        (Class::Call, Some("RuntimeException" | "Throwable" | "ApplicationException")) => {
+            !error.language().is_ecmascript() && error.is_global()
+        }
         (Class::Call, Some("Error")) => options.plain_error && error.is_global(),
         _ => is_text(error),
     };
-    is_untyped.then_some(error)
+    // Java's usual way past a checked exception keeps that exception's type as the cause.
+    let wraps = error.language() == Language::Java && throw.enclosing::<Catch>().is_some();
+    (is_untyped && !wraps).then_some(error)
 }

@@ -62,7 +62,7 @@ struct Options {
     /// The methods of `console` that may be called.
     #[option(default = ["warn", "error"])]
     allow_console: Vec<String>,
-    /// Globs of the files whose job is to print. Breakpoints and `dbg!` are reported there too.
+    /// Path patterns of the files whose job is to print. Breakpoints and `dbg!` are reported there too.
     #[option(default = [
         "**/{bin,cli,cmd,commands,scripts,examples,benches,benchmarks}/**",
         "**/{main.rs,build.rs,__main__.py,cli.*,commands.*,Program.cs,*.ipynb}",
@@ -96,7 +96,7 @@ fn triggers(options: &Options) -> [Trigger; 5] {
 
 #[rule(id = "hygiene.debug-output", on = triggers(options))]
 fn check(file: File, options: &Options, report: &mut Report) {
-    let is_program = options.programs.iter().any(|pattern| glob(pattern, file.path()))
+    let is_program = path_matches(&options.programs, file.path())
         || !options.programs.is_empty() && programs::says_it_is_one(file);
     for node in file.triggered() {
         let may_print = || is_program || node.is_test() && !options.tests || in_python_main(node);

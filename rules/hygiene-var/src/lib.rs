@@ -2,7 +2,10 @@
 
 use lmp_rule::prelude::*;
 
-#[rule(id = "hygiene.var", on = kinds([Kind::VariableDeclaration]).named(["var"]))]
+#[rule(
+    id = "hygiene.var",
+    on = kinds([Kind::VariableDeclaration]).named(["var"]).languages(Language::ECMASCRIPT)
+)]
 fn check(declaration: Node, report: &mut Report) {
     let name = declaration.items().find_map(|binding| binding.child(Field::Name));
     // The finding is about the name, so that an edit to the value does not make it new.

@@ -42,7 +42,8 @@ const LOOP: Roles =
 pub(super) const FORMS: &[(&str, Form)] = &[
     ("line_comment block_comment", Comment),
     ("dimensions permits asterisk", Skip),
-    ("program modifiers parenthesized_expression argument_list static_initializer", THROUGH),
+    ("program modifiers parenthesized_expression argument_list", THROUGH),
+    ("static_initializer", Inline(&[("block", SAME)])),
     ("interface_body enum_body enum_body_declarations annotation_type_body", THROUGH),
     ("superclass super_interfaces extends_interfaces type_list throws type_bound", THROUGH),
     ("formal_parameters inferred_parameters type_parameters type_arguments generic_type", THROUGH),

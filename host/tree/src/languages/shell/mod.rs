@@ -4,7 +4,6 @@ mod commands;
 mod forms;
 mod words;
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use lmp_vocabulary::file_name;
@@ -29,7 +28,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(&SPEC));
 
 impl Grammar for Shell {
     fn parse(&self, _path: &str, text: &str, test: bool) -> Result<Parts, ParseError> {
-        Concrete::parse(&TABLE, text, &with_tests_as_functions(text))?.build(test)
+        Concrete::parse(&TABLE, text, &respelt(text))?.build(test)
     }
 
     fn is_test_path(&self, path: &str) -> bool {
@@ -39,25 +38,34 @@ impl Grammar for Shell {
     }
 }
 
-/// Bats itself turns each line `@test "name" {` into the head of a function.
-fn with_tests_as_functions(text: &str) -> Cow<'_, [u8]> {
-    let mut input = Cow::Borrowed(text.as_bytes());
-    if !text.contains("@test ") {
-        return input;
-    }
-    for line in input.to_mut().split_mut(|&byte| byte == b'\n') {
-        let start = line.len() - line.trim_ascii_start().len();
-        let opens = |at: &usize| {
-            line[at - 1..].starts_with(b" {") && line.get(at + 1).is_none_or(|&next| next == b' ')
-        };
-        if line[start..].starts_with(b"@test ")
-            && let Some(brace) = (start + 1..line.len()).find(opens)
-        {
-            line[start..brace].fill(b' ');
-            line[start..start + 3].copy_from_slice(b"t()");
+/// Spells two things that the grammar lacks in ways that it knows.
+fn respelt(text: &str) -> Vec<u8> {
+    let mut input = text.as_bytes().to_vec();
+    for line in input.split_mut(|&byte| byte == b'\n') {
+        let indentation = line.len() - line.trim_ascii_start().len();
+        let code = &mut line[indentation..];
+        if code.starts_with(b"@test ") {
+            test_as_function(code);
+        } else if let Some(rest) = code.strip_prefix(b"for ") {
+            // `for name do` needs a `;`.
+            let end = "for ".len() + rest.iter().take_while(|byte| **byte != b' ').count();
+            if code[end..] == *b" do" || code[end..].starts_with(b" do ") {
+                code[end] = b';';
+            }
         }
     }
     input
+}
+
+/// Bats itself turns `@test "name" {` into the head of a function.
+fn test_as_function(line: &mut [u8]) {
+    let opens = |at: &usize| {
+        line[at - 1..].starts_with(b" {") && line.get(at + 1).is_none_or(|&next| next == b' ')
+    };
+    if let Some(brace) = (1..line.len()).find(opens) {
+        line[..brace].fill(b' ');
+        line[..3].copy_from_slice(b"t()");
+    }
 }
 
 impl Names for Shell {

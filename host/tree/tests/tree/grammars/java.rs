@@ -27,7 +27,8 @@ fn declarations() {
         ("import static a.B.*;", C::Import, "Import:a.B.*"),
         ("class C { @X List<T> a = b; }", C::Binding, "Binding:a(Attribute=Attribute:X(Value=X) Type=Type:List(Name=List TypeArgument=<T>) Name=a Value=b)"),
     ]);
-    let tree = read("A.java", "class A { public static final int a = 1, b = 2; int c; public void f() {} void g() {} }");
+    let tree = read("A.java", "class A { public static final int a = 1, b = 2; int c; static {} public void f() {} void g() {} }");
+    assert!(flagged(&tree, C::Definition, Flags::STATIC).is_empty());
     assert_eq!(flagged(&tree, C::Binding, Flags::CONSTANT), ["a", "b"]);
     assert_eq!(flagged(&tree, C::Function, Flags::EXPORTED), ["f"]);
     let tree = read("A.java", "class A { void help() {} @Test void f() {} } class B { void g() {} } class C extends TestCase { void h() {} }");

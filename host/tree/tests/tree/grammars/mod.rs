@@ -152,6 +152,7 @@ fn test_files_are_known_by_their_runners_conventions() {
         ("app/src/integrationTest/java/Seed.java", true),
         ("app/UserIT.java", true),
         ("app/src/main/java/AbTest.java", false),
+        ("app/src/main/java/exam/test/Paper.java", false),
         ("Shop.UnitTests/Seed.cs", true),
         ("Shop/CartTests.cs", true),
         ("Shop/Contests/Prize.cs", false),

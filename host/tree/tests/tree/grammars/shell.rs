@@ -14,6 +14,7 @@ fn commands_and_words() {
         ("cat <<E\nhi $x.\nE", C::Template, "Template(\"hi \" x \".\\n\")"),
         ("if a; then b; elif c; then d; else e; fi", C::Branch, "Branch(Condition=Call:a(Callee=a) Then=Block(Statement(Value=Call:b(Callee=b))) Else=Branch(Condition=Call:c(Callee=c) Then=Block(Statement(Value=Call:d(Callee=d))) Else=Block(Statement(Value=Call:e(Callee=e)))))"),
         ("case $x in a|b) ;; *) ;; esac", C::Switch, "Switch(Value=x Case=Case(Pattern=\"a\" Pattern=\"b\") Case=Case(Pattern=Pattern))"),
+        ("for file do :; done", C::Loop, "Loop(Left=file Body=Block(Statement(Value=Call::(Callee=:))))"),
         ("local -r x=1 y", C::Statement, "Statement:local(Argument=\"-r\" Binding:x(Name=x Value=1) Binding:y(Name=y))"),
         ("[ -f $x ]", C::Call, "Call:[(Callee=[ Argument=Unary:-f(Value=x))"),
     ]);
