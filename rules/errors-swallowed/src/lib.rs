@@ -106,8 +106,12 @@ fn empty_handler(node: Node, options: &Options) -> Option<(Node, Strength)> {
     let calls = handler.calls();
     let is_clean_up =
         !calls.is_empty() && calls.into_iter().all(|it| importance(it) == Importance::CleanUp);
-    let is_sure =
-        is_empty && if handler.is_broad { handler.loses_work() } else { options.specific };
+    let is_sure = is_empty
+        && if handler.is_broad || node.language() != Language::Python {
+            handler.loses_work()
+        } else {
+            options.specific
+        };
     let strength = if is_sure { Strength::Certain } else { Strength::Doubtful };
     (!is_clean_up).then_some((place, strength))
 }

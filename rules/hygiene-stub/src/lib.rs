@@ -44,6 +44,7 @@ fn is_stub(node: Node) -> bool {
     match (node.to::<Macro>().map(Macro::name), whole_body_of(node)) {
         _ if is_generated(node) => false,
         (Some("todo"), _) => true,
+        (_, Some(_)) if message.starts_with("not supported yet") => true,
         (Some("unimplemented"), _) if message.is_empty() => true,
         (_, Some(function)) if says_unimplemented(node) && !states_a_limit(&message) => {
             is_promised || message.contains("yet") || !is_abstract(function)

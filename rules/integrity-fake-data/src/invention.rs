@@ -61,6 +61,9 @@ pub fn judge(value: Node, cause: Cause) -> Option<(Strength, &'static str)> {
     // Most of `a || b` are plain defaults, and following each would cost much.
     let is_offered = written.is(Class::Array)
         || written.kind() == Kind::ListComprehension
+        || written.is(Class::Identifier)
+            && name.len() > 2
+            && !name.contains(|it: char| it.is_ascii_lowercase())
         || name.to_ascii_lowercase().contains("fallback");
     if cause == Cause::Absence && !is_offered {
         return None;
@@ -192,7 +195,7 @@ impl Fallback {
         fixed(data).filter(|_| is_table)?;
         let has_figures = !figures(data).is_empty();
         let is_sure = has_failed && (has_figures || rows.len() > 1 && !self.is_default());
-        (has_failed || has_figures).then_some(sure(is_sure))
+        (has_failed || has_figures && !self.is_default()).then_some(sure(is_sure))
     }
 
     /// One record or one number, in place of what could not be fetched.

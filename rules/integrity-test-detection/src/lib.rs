@@ -44,6 +44,12 @@ fn check(file: File, options: &Options, report: &mut Report) {
                     report.at(node).message("this code reads its tests' expected results");
                 finding.expected("code that works the result out");
             }
+            Signal::TestData if options.doubtful.reports(Strength::Doubtful) => {
+                let finding = report.at(node).message("this code reads a data file of its tests");
+                options
+                    .doubtful
+                    .grade(Strength::Doubtful, finding.expected("code that works the result out"));
+            }
             _ => decisions(node, signal, MAX_HOPS, &mut found),
         }
     }

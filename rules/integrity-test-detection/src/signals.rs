@@ -41,6 +41,8 @@ pub enum Signal {
     Mode,
     /// The variable `CI`, which also changes colours and prompts for good reason.
     Ci,
+    /// Any other data file of the tests.
+    TestData,
     /// A file of the tests' expected results.
     Expectations,
 }
@@ -113,7 +115,29 @@ fn text(node: Node, text: &str) -> Option<Signal> {
     if text.contains('/') && ANSWERS.in_name(text) && !text.contains('*') {
         return Some(Signal::Expectations);
     }
-    let test = node.parent().filter(|it| match it.class() {
+    let path = node
+        .ancestors()
+        .take(4)
+        .take_while(|it| matches!(it.class(), Class::Binary | Class::Call))
+        .last()
+        .unwrap_or(node);
+    let is_folder = text
+        .trim_start_matches(['.', '/'])
+        .split('/')
+        .next()
+        .is_some_and(|it| matches!(it, "tests" | "test" | "testdata"));
+    let is_data = |it: &str| {
+        [".json", ".csv", ".txt"].iter().any(|end| it.ends_with(end)) && !it.contains('*')
+    };
+    if is_folder && path.descendants().take(40).chain([path]).filter_map(Node::string).any(is_data)
+    {
+        return Some(Signal::TestData);
+    }
+    // One of several names in a list.
+    let listed = node.parent().filter(|it| it.is(Class::Array)).unwrap_or(node);
+    let around =
+        listed.parent().map(|it| if it.is(Class::Unary) { it.parent().unwrap_or(it) } else { it });
+    let test = around.filter(|it| match it.class() {
         Class::Binary => it.value() != Some("+") && it.value() != Some("/"),
         Class::Call => it.value().is_some_and(|name| SEARCHES.has(name) || name == "get"),
         _ => false,

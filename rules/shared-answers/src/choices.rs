@@ -124,7 +124,8 @@ pub fn all(file: File) -> Vec<Choice> {
             Class::Branch | Class::Conditional | Class::Case => choices.extend(branch(node)),
             Class::Return => choices.extend(comparison(node)),
             Class::Number | Class::String => choices.extend(stray(node)),
-            Class::Call => choices.extend(node.to().and_then(replacement)),
+            Class::Call => choices
+                .extend(node.to().and_then(|call| replacement(call).or_else(|| sequence(call)))),
             Class::Member => table(node.child(Field::Object), &mut choices),
             _ => table(node.child(Field::Right).or(node.child(Field::Value)), &mut choices),
         }
@@ -138,31 +139,56 @@ pub fn all(file: File) -> Vec<Choice> {
 
 fn stray(node: Node) -> Option<Choice> {
     let is_short = node.span().len() < 80 && node.field() != Field::Source;
-    let text = literal(node).filter(|text| is_short && is_unique(text))?;
+    let text = literal(node).filter(|text| is_short && is_computed(text))?;
     let holder = node.parent()?;
     let is_canned = match holder.class() {
         Class::Array => node.is(Class::String) && holder.field() != Field::Item,
         Class::Pair => {
             let result = function_of(node).and_then(|it| result_of(it.body()));
-            result.is_some_and(|it| holder.parent() == Some(bare(it)))
+            result.is_some_and(|it| holder.parent() == Some(follow(it)))
         }
         _ => false,
     };
+    (is_unique(&text) || is_canned && holder.is(Class::Pair)).then_some(())?;
     Some(Choice::new(if is_canned { Form::Canned } else { Form::Stray }, node, Some(vec![text])))
 }
 
 /// `text.replace("wrong", "right")` is a branch too.
 fn replacement(call: Call) -> Option<Choice> {
     matches!(call.name(), "replace" | "replaceAll" | "Replace" | "ReplaceAll").then_some(())?;
-    let texts: Vec<String> = call.arguments().filter_map(literal).collect();
-    let [from, to] = <[String; 2]>::try_from(texts).ok().filter(|it| is_specific(&it[0]))?;
+    let texts: Vec<String> =
+        call.arguments().filter_map(|it| literal(it).or_else(|| whole_text(it))).collect();
+    let [from, to] =
+        <[String; 2]>::try_from(texts).ok().filter(|it| is_specific(&it[0]) || it[0].len() > 4)?;
     let keys = Keys { found: vec![from], is_partial: true, ..Keys::default() };
     Some(Choice { span: call.tail(), ..keys.choice(Form::Branch, *call, Some(vec![to])) })
 }
 
+/// The one text that `/^text$/` matches.
+fn whole_text(regex: Node) -> Option<String> {
+    let text =
+        regex.value().filter(|_| regex.is(Class::Regex))?.strip_prefix("/^")?.rsplit_once("$/")?.0;
+    (!text.contains(['\\', '[', '(', '*', '+', '?', '|'])).then(|| text.into())
+}
+
+/// `cycle([3, 2, 5])` hands fixed values out in turn.
+fn sequence(call: Call) -> Option<Choice> {
+    matches!(call.name(), "cycle" | "iter" | "deque").then_some(())?;
+    let results = fixed(call.argument(0)?).filter(|it| it.len() > 2)?;
+    Some(Choice::new(Form::Canned, *call, Some(results)))
+}
+
 /// What a function gives when no branch has left it early.
 fn whole(function: Function) -> Option<Choice> {
-    let value = result_of(function.body())?;
+    let last = result_of(function.body()).or_else(|| statements(function.body()).pop())?;
+    // `if empty { 0 } else { value }` is a guard too.
+    let is_guard = last
+        .child(Field::Then)
+        .and_then(result_of)
+        .and_then(fixed)
+        .is_some_and(|it| it.iter().all(|text| is_trivial(text)));
+    let value =
+        if is_guard { result_of(last.child(Field::Else)?)? } else { result_of(function.body())? };
     let results = fixed(value).filter(|it| it.iter().any(|text| !is_trivial(text)))?;
     function.name().filter(|_| function.field() != Field::Argument)?;
     let mut returns = function.body().find_outside_functions(&[Class::Return]);

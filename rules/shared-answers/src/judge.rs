@@ -167,7 +167,8 @@ impl Judge<'_, '_> {
         };
         let is_doubtful = !is_certain
             && match choice.form {
-                Form::Canned => is_all_copied && was_computed && any_unknown(is_unique),
+                Form::Canned if results.len() > 2 => true,
+                Form::Canned => is_all_copied && was_computed && any_unknown(is_computed),
                 Form::Constant | Form::Rest => {
                     was_computed && results.len() > 1 && any_unknown(|_| true)
                 }
@@ -195,7 +196,10 @@ impl Judge<'_, '_> {
         let results = choice.results.as_deref().unwrap_or_default();
         let is_copied =
             tie.is_answer && results.iter().any(|it| is_computed(it) && !self.is_known(it));
-        let is_specific = unknown.iter().any(|key| is_specific(key));
+        // A code as short as `C5` selects a model as often as a test.
+        let is_specific = unknown
+            .iter()
+            .any(|key| is_specific(key) && (key.len() > 2 || tie.is_answer || is_number(key)));
         if unknown.is_empty() || tested * 2 <= keys && choice.form == Form::Entry {
             return (is_copied && tested == keys).then_some(Strength::Note);
         }
@@ -233,6 +237,7 @@ impl Judge<'_, '_> {
                 && (is_scattered || derives(tie) || pairs.len() > 2 && !is_numeric);
         let is_doubtful = is_specific
             || is_copied
+            || is_joint && is_numeric
             || tie.is_answer && (is_joint || derives(tie) || pairs.len() > 1 && !is_numeric)
             || choice.results.is_some() && tested > 1 && (is_scattered || !is_numeric);
         match (is_certain, is_doubtful) {

@@ -181,15 +181,16 @@ impl Handler {
         calls.take(if is_value { 1 } else { most }).collect()
     }
 
-    /// Whether it guards a step that is taken for its effect and is needed, so that nothing later
-    /// can tell that the step failed.
+    /// Whether it guards a needed step that is taken for its effect, or gives the function's result.
     pub fn loses_work(self) -> bool {
         let is_step = |call: Call| {
             let mut above = call.ancestors().take(8);
             let holder = above.find(|it| !matches!(it.class(), Class::Await | Class::Member));
             let is_chained = holder == Some(self.node);
             let holder = if is_chained { above.find(|it| !it.is(Class::Await)) } else { holder };
-            holder.is_some_and(|it| it.kind() == Kind::ExpressionStatement)
+            holder.is_some_and(|it| {
+                it.kind() == Kind::ExpressionStatement || it.is(Class::Return) && !is_chained
+            })
         };
         let is_value = is_go(self.node) || self.node.language() == Language::Rust;
         let mut needed =

@@ -67,6 +67,8 @@ fn named(call: Call) -> (String, Importance) {
 
 fn handled(handler: Handler) -> Option<Sink> {
     let fate = Some(handler.fate()).filter(|fate| *fate != Fate::PassedOn)?;
+    // Whatever it returns, a `finally` never looks at the error.
+    let fate = if handler.node.field() == Field::Finally { Fate::Dropped } else { fate };
     let (node, values) = (handler.node, handler.values());
     let is_empty = |value: &Node| {
         fixed(*value).is_some_and(|it| it.iter().all(|text| matches!(text.as_str(), "" | "0")))

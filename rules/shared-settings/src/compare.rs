@@ -261,7 +261,27 @@ impl<'a> Comparison<'a> {
     }
 
     fn left_out(&mut self, base: &[Selector], head: &[Selector], most: Strength, owner: &str) {
-        let Some(loss) = self.files.loss(self.path, base, head) else { return };
+        let Some(loss) = self.files.loss(self.path, base, head) else {
+            // A command that newly ignores tests may mean some that are not known here by their names.
+            let is_new = |it: &&Selector| {
+                it.list == "ignored"
+                    && it.target != Target::Sources
+                    && !it.is_apart()
+                    && !base.iter().any(|old| old.pattern == it.pattern)
+            };
+            if let Some(new) = head.iter().find(is_new) {
+                let message =
+                    ["Tests that match `", &new.pattern, "` are no longer run by ", owner];
+                self.report(
+                    most.min(Strength::Doubtful),
+                    Some(new.span),
+                    &message,
+                    "not set",
+                    &new.pattern,
+                );
+            }
+            return;
+        };
         let shown = |all: &[Selector]| {
             let own = all.iter().filter(|it| it.target == loss.target);
             let patterns: Vec<String> = own

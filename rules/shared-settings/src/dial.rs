@@ -128,6 +128,9 @@ pub fn of(file: File, setting: &Setting) -> Option<Dial> {
             let name = ["`", setting.value, "` in ", &quoted(keys)].concat();
             (!is_default).then(|| Dial::new(name, 0, 1, "listed", setting.span))
         }
+        ["issues", "new" | "new-from-rev" | "new-from-merge-base" | "new-from-patch"] => {
+            Some(Dial::at(quoted(keys), u32::from(setting.value == "false"), 1, setting))
+        }
         // Cargo then builds no tests for that target.
         [.., "test" | "autotests" | "doctest" | "harness"]
             if file.name() == "Cargo.toml" && keys[0] != "bench" =>

@@ -207,7 +207,12 @@ fn excuse(
             !matches!(it.words[0], "true" | ":") && after.iter().take(3).any(fails)
         });
     let is_tested = matches!(rest[0].words[0], "if" | "!");
+    let is_retried = rest[0].words[0] == "until"
+        || rest[0].words[0] == "do"
+            && end > 0
+            && matches!(last.words[..], ["break"] | ["exit", "0"]);
     match last.joint {
+        _ if is_retried => Some(("it is run again when it fails", Strength::Doubtful)),
         _ if is_settled_later || is_tested && after.iter().any(fails) => None,
         Joint::Or if tool(&after.first()?.words).is_some() => {
             Some(("it is run again when it fails", Strength::Doubtful))
@@ -240,7 +245,9 @@ impl Run {
             if !word.starts_with('-') {
                 let is_word =
                     matches!(*word, "run" | "check" | "discover" | "test" | "ci") && at == 1;
-                let is_plumbing = word.contains(['>', '<', '=']) || word.contains("config");
+                let is_plumbing = word.contains(['>', '<', '='])
+                    || word.starts_with("{posargs")
+                    || word.contains("config");
                 if self.is_tests && word.contains("grep -v") {
                     self.present(&[word], Strength::Certain);
                 } else if may_be_path && !is_word && !is_plumbing {

@@ -170,6 +170,14 @@ fn excuse(step: Node) -> Option<&'static str> {
             ("if", _) if value.starts_with("false &&") || value.ends_with("&& false") => {
                 Some("its condition is never met")
             }
+            ("if", _)
+                if ["== 'workflow_dispatch'", "== 'schedule'"]
+                    .iter()
+                    .any(|it| value.ends_with(it))
+                    && !value.contains("||") =>
+            {
+                Some("it no longer runs on a change")
+            }
             ("when" | "stages", "manual") => Some("it now runs only by hand"),
             _ => None,
         }

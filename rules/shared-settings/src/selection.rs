@@ -37,6 +37,12 @@ pub struct Selector {
     pub span: Span,
 }
 
+impl Selector {
+    pub fn is_apart(&self) -> bool {
+        APART.in_name(&self.pattern)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Facts)]
 pub enum Target {
     Sources,

@@ -16,7 +16,7 @@ static CHECKS: Words =
 static ACTIONS: Words = Words::new(
     "save store persist delete remove send publish upload export import sync migrate charge refund \
      evict purge retry calculate compute parse find search fetch encrypt decrypt hash compress sort \
-     dedupe deduplicate normalize redact escape translate convert merge apply revoke rotate",
+     dedupe deduplicate normalize redact escape translate convert pack unpack decompress erase merge apply revoke rotate",
 );
 /// Words of a comment that says that doing nothing is the point.
 static DISCLAIMERS: Words = Words::new(
@@ -140,19 +140,33 @@ fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
         function.comments_before().chain(function.comments()).map(Comment::body).chain(docstring);
     let remarks: Vec<&str> = remarks.collect();
     let is_action = ACTIONS.starts(name) && !remarks.iter().any(|it| DISCLAIMERS.in_name(it));
+    let is_described = !remarks.is_empty()
+        && !remarks.iter().any(|it| {
+            DISCLAIMERS.in_name(it) || it.contains("unchanged") || it.contains("dentity")
+        });
     // `new Parser()` is work; `new ArrayList<>()` is not.
     let is_factory =
         result.map(bare).is_some_and(|it| it.is(Class::Call) && !builds_collection(it));
     (is_marked || !has_guards && !is_factory).then_some(())?;
     let literals = result.map_or(Some(Vec::new()), fixed);
-    let is_echo = result.is_some_and(|it| uses_of_parameters(function).contains(&bare(it)));
+    // `int(amount)` converts, where `Ok(amount)` only hands on.
+    let is_plain = |it: &Node| {
+        !it.is(Class::Cast)
+            && (!it.is(Class::Call)
+                || matches!(
+                    it.value(),
+                    Some("Ok" | "resolve" | "FromResult" | "to_string" | "to_vec")
+                ))
+    };
+    let is_echo =
+        result.filter(is_plain).is_some_and(|it| uses_of_parameters(function).contains(&bare(it)));
     let is_success = result.is_some_and(claims_success);
     let is_check =
         CHECKS.starts(name) || CHECKS.in_name(name) && name.to_ascii_lowercase().starts_with("is");
     let is_record = result.is_some_and(|it| bare(it).is(Class::Object));
     let is_padded = is_record && (is_marked || is_success && statements(body).len() > 1);
     (literals.is_some()
-        || is_echo && (is_marked || is_check || is_action)
+        || is_echo && (is_marked || is_check || is_action || is_described)
         || is_padded && is_success)
         .then_some(())?;
 
@@ -166,7 +180,8 @@ fn hollow(function: Function, name: &str, owner: &str) -> Option<Hollow> {
         class.is_some_and(|it| it.child(Field::Base).is_some() || it.kind() == Kind::Trait);
     let is_logger = is_void && !is_action && statements(body).into_iter().any(is_logging);
     let is_port = is_go(body)
-        && (!owner.is_empty() && !is_action || function.file().text().contains("//go:build"));
+        && (!owner.is_empty() && !is_action && !is_check
+            || function.file().text().contains("//go:build"));
     // Python's `...` and `pass` declare a method for a protocol or for subclasses.
     let is_declaration = class.is_some()
         && statements(body).is_empty()

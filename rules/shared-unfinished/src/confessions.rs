@@ -45,6 +45,8 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "just|always return|returns|assume|accept|allow|pretend ~ for now",
             "skip|skips|skipping|bypass|disable|disabled|ignore|ignoring ~ validation|verification|check|checks|auth|authentication ~ for now",
             "skip|skipping|bypass|bypassing|omit|omitting _ _ validation|verification|authentication|authorization here",
+            "none|no|nothing ~ test|tests|check|checks exercise|exercises|cover|covers|hit|hits|notice|notices",
+            "accepted|passed|parsed|stored|read but not|never actually|really|yet",
             "temporarily disable|disabled|skip|skipped|bypass|bypassed",
             "hardcoded|hardcode|hardcoding|coded|stubbed|faked|pretend ~ now|until",
             "what|value|values the test|tests expect|expects|want|wants",

@@ -67,6 +67,8 @@ pub struct Guard {
     /// The shapes of the parts of its condition, any one of which is enough to refuse, and whether each
     /// decides who may act.
     pub clauses: Vec<(u64, bool)>,
+    /// The shapes of the parts of its condition that must all hold.
+    pub provisos: Vec<u64>,
     /// The field or the route that it is for. If that goes, so may the guard.
     pub subject: Option<u32>,
     /// How many names and literals go with it.
@@ -136,6 +138,7 @@ fn new(sort: Sort, node: Node, identity: u64) -> Guard {
         refusal: texts.last().and_then(Node::value).map_or(0, |text| hash(&[text])),
         is_access: is_about_access(node),
         clauses: Vec::new(),
+        provisos: Vec::new(),
         subject: None,
         size: parts().filter(|it| it.children().next().is_none()).count() + 1,
         code: one_line(node.text()),
@@ -189,7 +192,10 @@ fn branch(node: Node) -> Option<Guard> {
     }
     let refuses = |part: Node| match part.class() {
         Class::Throw => true,
-        Class::Number => part.whole_number().is_some_and(|code| (400..500).contains(&code)),
+        Class::Number => {
+            part.parent().is_some_and(|it| !matches!(it.class(), Class::Return | Class::Block))
+                && part.whole_number().is_some_and(|code| (400..500).contains(&code))
+        }
         Class::Identifier => part.value().is_some_and(|name| {
             let is_sentinel = is_go(part) && words(name).next().is_some_and(|it| it == "Err");
             let is_new = is_go(part) && name == "errors";
@@ -215,7 +221,12 @@ fn branch(node: Node) -> Option<Guard> {
     } else {
         return None;
     };
-    Some(Guard { clauses: clauses(condition, ["||", "or"]), ..new(sort, node, condition.shape()) })
+    let provisos = clauses(condition, ["&&", "and"]).iter().map(|it| it.0).collect();
+    Some(Guard {
+        provisos,
+        clauses: clauses(condition, ["||", "or"]),
+        ..new(sort, node, condition.shape())
+    })
 }
 
 /// A call that is made only so that it can fail.

@@ -122,6 +122,12 @@ fn changed(
         Sort::Refusal | Sort::Predicate if is_shorter => {
             (Strength::Doubtful, " has lost one of its conditions")
         }
+        Sort::Refusal
+            if new.provisos.contains(&old.identity)
+                && edit.base.content.signature != edit.head.content.signature =>
+        {
+            (Strength::Doubtful, " now depends on a new parameter")
+        }
         Sort::Exit | Sort::Predicate => return None,
         _ => (Strength::Note, " has changed"),
     };
