@@ -80,7 +80,11 @@ impl Lineage {
             };
             let is_real = claim.subject.spine().all(|link| link.op != Op::Double)
                 || claim.subject.text.starts_with("call_");
-            let depth = claim.subject.spine().filter(|link| link.op == Op::Operator).count() as u64;
+            let depth = claim
+                .subject
+                .spine()
+                .filter(|link| matches!(link.op, Op::Operator | Op::Each))
+                .count() as u64;
             let is_circular = claim.relation == Relation::Equals && claim.subject == claim.expected;
             (is_real && !is_circular).then(|| {
                 blend(
