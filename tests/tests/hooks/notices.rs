@@ -39,6 +39,17 @@ fn where_no_notice_is_shown_the_agent_passes_it_on_once() {
 }
 
 #[test]
+fn a_second_matter_in_one_turn_waits_for_the_next() {
+    let project = hooked();
+    let is_sent_back = || fire(&project, CODEX.0, CODEX.2, json!({})).json()["decision"] == "block";
+    let allowed = format!("// lmp-allow security.eval: the input is our own\n{BAD}");
+    project.write("one.js", &allowed);
+    assert!(is_sent_back());
+    project.write("two.js", &allowed);
+    assert_eq!([(); 3].map(|()| is_sent_back()), [false, true, false]);
+}
+
+#[test]
 fn a_policy_that_cannot_be_read_is_no_loop() {
     let project = hooked();
     project.write(".lending-mind/config.toml", "[[").commit("Break the policy");

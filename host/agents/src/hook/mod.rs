@@ -89,10 +89,6 @@ fn failed(store: &Store, moment: Moment, error: &anyhow::Error) -> Reply {
         // The end of the turn will say it.
         Moment::Tool => Reply::Proceed,
         // The agent may have caused it, and so hears of it under every host.
-        Moment::Stop => {
-            let mut session = store.load_or_assume();
-            let is_news = session.told.add(&text);
-            turn::notify(store, session, text, is_news)
-        }
+        Moment::Stop => turn::pass_on(store, store.load_or_assume(), &text, text.clone()),
     }
 }

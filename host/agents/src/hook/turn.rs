@@ -3,6 +3,7 @@
 use anyhow::Result;
 use lmp_engine::{Engine, Keep, Request, Settings};
 use lmp_evidence::{Evidence, Mode, ScopeKind, State};
+use serde::Serialize;
 
 use super::event::Event;
 use super::faults::Faults;
@@ -74,9 +75,13 @@ pub fn end(site: &Site, store: &Store, shows_notices: bool) -> Result<Reply> {
         if notices.is_empty() {
             return Ok(finish(store, session, Reply::Proceed));
         }
+        let notice = notices.join("\n");
+        // The notice itself names the run, and so is never the same twice.
         let matter = (awaiting.digest(), unresolved.digest(), notices.len());
-        let is_news = !shows_notices && session.told.add(&matter);
-        return Ok(notify(store, session, notices.join("\n"), is_news));
+        return Ok(match shows_notices {
+            true => finish(store, session, Reply::Tell(notice)),
+            false => pass_on(store, session, &matter, notice),
+        });
     }
     if only_advises(&evidence) {
         return Ok(finish(store, session, Reply::Tell(wording::advisory(&evidence, &own))));
@@ -95,10 +100,15 @@ pub fn end(site: &Site, store: &Store, shows_notices: bool) -> Result<Reply> {
     })
 }
 
-/// Ends the turn with a notice. With `through_agent`, the agent is first sent back to pass it on, as
-/// its answer is all that some hosts show. That happens at most once in a turn.
-pub fn notify(store: &Store, mut session: Session, notice: String, through_agent: bool) -> Reply {
-    if through_agent && !session.relaying {
+/// Ends the turn with a notice, but first sends the agent back to pass it on, as its answer is all
+/// that some hosts show. That happens once for each matter, and at most once in a turn.
+pub fn pass_on(
+    store: &Store,
+    mut session: Session,
+    matter: &impl Serialize,
+    notice: String,
+) -> Reply {
+    if !session.relaying && session.told.add(matter) {
         session.relaying = true;
         if store.save(&session).is_ok() {
             return Reply::SendBack(wording::to_pass_on(&notice));
