@@ -64,7 +64,10 @@ impl Http {
     /// link could lead the token elsewhere.
     pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>, Error> {
         let (mut items, mut seen) = (Vec::new(), HashSet::new());
-        for page in 1..=limits::PAGES {
+        // Gitea names no next page, and filters a page after cutting it, so that an empty one need
+        // not be the last. But its page 0 is the whole list, where it is not the same as page 1.
+        let is_gitea = self.forge == Forge::Gitea;
+        for page in usize::from(!is_gitea)..=limits::PAGES {
             let query = format!("?per_page=100&limit=50&page={page}");
             let reply = self.send(&Method::GET, path, &query, "")?;
             let known = items.len();
@@ -75,8 +78,7 @@ impl Http {
             }
             let has_next = reply.header("link").is_some_and(|link| link.contains("rel=\"next\""))
                 || reply.header("x-next-page").is_some_and(|page| !page.is_empty());
-            // Some of Gitea's lists name no next page, and others give everything on each.
-            if !(has_next || (self.forge == Forge::Gitea && items.len() > known)) {
+            if !(has_next || (is_gitea && (page < 2 || items.len() > known))) {
                 return Ok(items);
             }
         }

@@ -87,9 +87,14 @@ fn how_to_approve(out: &mut dyn Write, evidence: &Evidence) -> io::Result<()> {
     if let Some(ci) = evidence.ci.as_ref().filter(|ci| !ci.approvers.is_empty()) {
         if has_finding || (has_edit && ci.policy_edits) {
             steps.push(format!(
-                "An approving review of this commit settles it, from one of {} who is not its author. Then run the job again, if it does not start by itself.",
+                "An approving review of this commit settles what awaits approval. It must be by one of {}, and not by the author. Then run the job again, if it does not start by itself.",
                 code(&ci.approvers.join(", "))
             ));
+        }
+        if evidence.findings.iter().any(|finding| finding.counts() && !finding.needs_approval) {
+            steps.push(
+                "No review settles what is to be fixed. To ask for an exception, put a comment `lmp-allow RULE: reason` above the code.".into(),
+            );
         }
         if has_edit && !ci.policy_edits {
             steps.push("A review does not settle the edit of the policy: that takes a key.".into());

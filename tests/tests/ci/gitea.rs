@@ -177,6 +177,19 @@ fn a_pull_request_is_stopped_approved_squashed_replayed_and_reverted() {
     );
     gitea.judge(1).exits(1);
     gitea.approve("ada").exits(0);
+
+    // Comments on code leave empty pages in the timeline, ahead of the change of target.
+    let remarks = vec![json!({ "path": "more.js", "body": "Hm", "new_position": 1 }); 5];
+    let review = json!({ "event": "COMMENT", "body": "Notes", "comments": remarks });
+    gitea.call("sam", "POST", "pulls/1/reviews", review);
+    project.git(&["push", "--quiet", "origin", "main:release"]);
+    for base in ["release", "main"] {
+        gitea.call("sam", "PATCH", "pulls/1", json!({ "base": base }));
+    }
+    gitea.judge(1).exits(1).says("the review by ada does not count");
+    // Gitea's times are in whole seconds, and a tie does not count.
+    std::thread::sleep(Duration::from_secs(1));
+    gitea.approve("ada").exits(0);
     gitea.judge(1).exits(0);
     let kept = project.beside("kept.json");
     project.lmp(&["evidence", "export", "--out", &kept]).exits(0);
