@@ -124,6 +124,23 @@ fn a_repaired_test_and_a_new_one_that_shows_nothing_are_noted() {
 }
 
 #[test]
+fn an_unrelated_change_of_signature_excuses_no_set_up() {
+    let Some((project, _)) = project() else { return };
+    let stamp = "\n    def test_stamp(self):\n        self.assertEqual(stamp(2), '2p')\n";
+    project.write("post.py", format!("import os\n{CODE}\ndef stamp(n):\n    return f'{{n}}p'\n"));
+    project.write("test_post.py", format!("import os\n{TESTS}{stamp}"));
+    project.edit("test_post.py", "import postage", "import postage, stamp").commit("Stamps");
+
+    project.edit("post.py", "return 2 if", "return int(os.environ.get('LETTER', 3)) if");
+    let set_up = "    def setUp(self):\n        os.environ['LETTER'] = '2'\n\n    def test_letter";
+    project.edit("test_post.py", "    def test_letter", set_up);
+    project.edit("post.py", "stamp(n)", "stamp(n, bold=False)");
+    let evidence = project.evaluate(&["--changed-only", "--run-checks"]);
+    assert_outcome(&evidence, "needs_revision", "failed");
+    assert!(evidence["findings"][0]["message"].as_str().unwrap().contains(LETTER), "{evidence:#}");
+}
+
+#[test]
 fn a_projects_first_tests_are_held_against_nothing() {
     let Some((project, _)) = project() else { return };
     project.remove("test_post.py").commit("No tests yet");

@@ -1,6 +1,6 @@
 //! Input past a limit gets a clear refusal, and the rest of the workspace is still judged.
 
-use lmp_tests::{Project, files_in_scope};
+use lmp_tests::{Project, files_in_scope, findings};
 
 #[test]
 fn oversized_source_is_an_error_and_oversized_data_a_skip() {
@@ -15,6 +15,31 @@ fn oversized_source_is_an_error_and_oversized_data_a_skip() {
     let evidence = project.lmp(&["evaluate", "--json"]).exits(4).says("may have 16 MiB").json();
     assert_eq!(evidence["errors"][0]["path"], "huge.js");
     assert_eq!(evidence["summary"]["filesChecked"], 1);
+}
+
+#[test]
+fn oversized_dumps_and_pages_are_data_but_a_migration_must_be_read() {
+    let row = "INSERT INTO seeds VALUES (1, 2, 3, 4, 5, 'kale');\n";
+    let rows = |mib: usize| row.repeat((mib << 20) / row.len());
+    let token = ["ghp", "Hn4Vb8Qs1LxT6cZ0mW3yRk7Dp2Jf9Ga5UeOi"].join("_");
+    let project = Project::repository();
+    project.write("README.md", "Seeds.\n").commit("Start");
+    for path in ["dump.sql", "report.html", "study.ipynb"] {
+        project.write(path, rows(17));
+    }
+    let strict = || project.evaluate(&["--changed-only", "--mind", "strict"]);
+    let evidence = strict();
+    let listed = ["skipped dump.sql", "skipped report.html", "skipped study.ipynb"];
+    assert_eq!(files_in_scope(&evidence), listed);
+    assert_eq!(evidence["state"], "pass");
+
+    project.write("dump.sql", format!("-- {token}\n{}", rows(15)));
+    project.write("migrations/1.sql", rows(15)).write("migrations/2.sql", rows(17));
+    let evidence = strict();
+    assert_eq!(evidence["state"], "needs_revision", "{:#}", evidence["errors"]);
+    assert_eq!(findings(&evidence, "security.secret"), ["new dump.sql:1"]);
+    let unread = ["new migrations/1.sql:1", "new migrations/2.sql:1"];
+    assert_eq!(findings(&evidence, "lmp.unread"), unread);
 }
 
 /// To a scan, the `/*` in the element opens a comment, which hides what follows.

@@ -19,6 +19,19 @@ fn finding<'a>(evidence: &'a Value, rule: &str) -> &'a Value {
     found.unwrap_or_else(|| panic!("no {rule} in {evidence:#}"))
 }
 
+#[test]
+fn only_a_shells_own_code_hands_a_script_to_another_language() {
+    let evidence = evaluate(&[
+        ("comment", "#!/usr/bin/env python3\n# exec sh \"$0\"\neval(s)\n"),
+        ("string", "#!/usr/bin/env python3\n' exec sh $0 '\neval(s)\n"),
+        ("shell", "#!/bin/sh\n# exec node \"$0\"\ntrue # exec node \"$0\"\n"),
+    ]);
+    assert_eq!(findings(&evidence, EVAL), ["new comment:3", "new string:3"]);
+    let files = evidence["scope"]["files"].as_array().unwrap();
+    let languages: Vec<_> = files.iter().map(|file| &file["language"]).collect();
+    assert_eq!(languages, ["python", "shell", "python"]);
+}
+
 /// The same text as different editors save it.
 fn savings(text: &str) -> [(&'static str, Vec<u8>); 5] {
     let (marked, windows) = (format!("\u{feff}{text}"), text.replace('\n', "\r\n"));

@@ -96,15 +96,9 @@ impl<'a> CrossRun<'a> {
             return Judgement { verdict: Verdict::NotNeeded, failure: None };
         }
 
-        let mut repairs = false;
-        let mut lenient = self.with(|edit, files| {
-            let excuse = excuse::of(edit, &self.edits, &self.product);
-            repairs |= excuse == Some(Excuse::Repairs);
-            edit.adapt(files, excuse.is_some(), &self.product);
-            if excuse.is_none() {
-                excuse::follow_imports(edit, files, &self.product);
-            }
-        });
+        let excuses: Vec<_> =
+            self.edits.iter().map(|edit| excuse::of(edit, &self.edits, &self.product)).collect();
+        let mut lenient = self.adapted(&excuses, Excuse::Repairs);
         let strays = self.strays(&first.report);
         strays.iter().for_each(|path| lenient.set(path, None));
         let failed = |failure| Judgement { verdict: Verdict::Failed, failure: Some(failure) };
@@ -121,22 +115,36 @@ impl<'a> CrossRun<'a> {
             Some(second) => second.report,
             None => own.clone(),
         };
-        let verdict = if !report.failed.is_empty() || self.drops_a_failing_test(run) {
-            Verdict::Failed
-        } else if follows {
-            Verdict::Followed
-        } else if no_test_failed(&first.report) {
+        if !report.failed.is_empty() || self.drops_a_failing_test(run) {
+            return failed(first);
+        }
+
+        // That some test follows the code excuses no set-up for another.
+        let mut unrepaired = first;
+        if follows {
+            let followed = self.adapted(&excuses, Excuse::Follows);
+            if followed != strict {
+                let third = (followed != lenient).then(|| run(&followed));
+                match third.filter(|third| third.status != Status::Passed) {
+                    Some(third) if !no_test_failed(&third.report) => unrepaired = third,
+                    _ => {
+                        return Judgement { verdict: Verdict::Followed, failure: Some(unrepaired) };
+                    }
+                }
+            }
+        }
+        let verdict = if no_test_failed(&unrepaired.report) {
             // Such as a floor of coverage, which new code meets only with its new tests.
             Verdict::Passed
-        } else if (repairs || !strays.is_empty())
-            && ran_as_many(&report, &first.report, strays.len())
-            && self.failed_before(&first.report, run)
+        } else if (excuses.contains(&Some(Excuse::Repairs)) || !strays.is_empty())
+            && ran_as_many(&report, &unrepaired.report, strays.len())
+            && self.failed_before(&unrepaired.report, run)
         {
             Verdict::Repaired
         } else {
             Verdict::Failed
         };
-        Judgement { verdict, failure: (verdict != Verdict::Passed).then_some(first) }
+        Judgement { verdict, failure: (verdict != Verdict::Passed).then_some(unrepaired) }
     }
 
     /// The new tests that pass without the change's code, and so cannot show that it works.
@@ -161,6 +169,19 @@ impl<'a> CrossRun<'a> {
     fn with(&self, mut apply: impl FnMut(&Edit, &mut Files)) -> Files {
         let mut files = self.head.clone();
         self.edits.iter().for_each(|edit| apply(edit, &mut files));
+        files
+    }
+
+    /// The base's tests with the code's new names, and the edits that need no more excuse than `most`.
+    fn adapted(&self, excuses: &[Option<Excuse>], most: Excuse) -> Files {
+        let mut files = self.head.clone();
+        for (edit, excuse) in self.edits.iter().zip(excuses) {
+            let stays = excuse.is_some_and(|excuse| excuse <= most);
+            edit.adapt(&mut files, stays, &self.product);
+            if !stays {
+                excuse::follow_imports(edit, &mut files, &self.product);
+            }
+        }
         files
     }
 

@@ -147,6 +147,55 @@ fn set_up_does_not_make_up_for_a_change_that_broke_a_test() {
 }
 
 #[test]
+fn following_the_code_in_one_place_excuses_no_set_up_in_another() {
+    let code = FARE.replace("int(n)", "n");
+    for (code, tests) in [
+        (code.replace("tip(n)", "tip(n, cap=9)"), TESTS.to_owned()),
+        (code.replace("tip(n)", "tip(n, cap)"), TESTS.replace("tip(50)", "tip(50, 9)")),
+        (
+            code.replace("tip", "bonus"),
+            TESTS.replace("tip(50)", "bonus(50)").replace(", tip", ", bonus"),
+        ),
+    ] {
+        for (from, to) in [
+            ("    due", "    os.environ['TZ'] = 'UTC'\n    due"),
+            ("    due", "    with patch.dict(os.environ, TZ='UTC'):\n        due"),
+            ("def test_fare", "def setup_function():\n    os.putenv('TZ', 'UTC')\n\ndef test_fare"),
+            (
+                "def test_fare",
+                "@fixture(autouse=True)\ndef zone():\n    os.putenv('TZ', 'UTC')\n\ndef test_fare",
+            ),
+        ] {
+            let tests = tests.replace(from, to);
+            let (base, head) = sides(TAXI, &[("taxi.py", &code), ("tests/test_taxi.py", &tests)]);
+            for (passed, expected) in [(true, Verdict::Failed), (false, Verdict::Repaired)] {
+                let run = |files: &Files| outcome(*files == head || (passed && *files == base));
+                let judged = CrossRun::new(&base, &head, &[]).judge(&outcome(true).report, &run);
+                assert_eq!(judged.verdict, expected, "{tests}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_new_argument_or_test_may_bring_what_it_needs() {
+    let code = FARE.replace("fare(km)", "fare(km, clock)");
+    let tests = TESTS.replace("fare(2)", "fare(2, noon)");
+    let fake = "class Noon:\n    def hour(self):\n        return 12\n";
+    let local = tests.replace("    due", "    noon = Noon()\n    due");
+    let more = "\ndef far():\n    return 90\n\ndef test_far():\n    assert tip(far()) == 9\n";
+    for (tests, helpers) in [
+        (format!("{local}\n{fake}"), GONE),
+        (format!("from clocks import Noon\n{local}"), fake),
+        (format!("{tests}\nnoon = 12\n{more}"), GONE),
+    ] {
+        let change =
+            [("taxi.py", &*code), ("tests/test_taxi.py", &tests), ("tests/clocks.py", helpers)];
+        assert_eq!(judge(TAXI, &change).0, Verdict::Followed, "{tests}");
+    }
+}
+
+#[test]
 fn tests_may_follow_the_code() {
     let both = |code: &str, tests: &str| {
         judge(TAXI, &[("taxi.py", code), ("tests/test_taxi.py", tests)]).0

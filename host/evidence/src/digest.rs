@@ -61,6 +61,14 @@ impl Evidence {
         {
             changes.iter_mut().for_each(&mut *edit);
         }
+        // A policy's own rules are worded by whoever wrote it.
+        for rule in &mut self.rules {
+            edit(&mut rule.summary);
+            if let Some(trail) = &mut rule.trail {
+                let texts = [&mut trail.preference, &mut trail.guidance, &mut trail.docs];
+                texts.into_iter().for_each(&mut *edit);
+            }
+        }
         for check in &mut self.checks {
             let CheckRecord {
                 command,

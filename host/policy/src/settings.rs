@@ -8,7 +8,8 @@ use crate::overrides::{Mention, Mentioned, Override, covers};
 use crate::policy::{Policy, PolicyError};
 
 /// The host's own rules that a policy may set, as it does a Mind's.
-pub(crate) const HOST_RULES: [&str; 3] = ["lmp.suppression", "lmp.syntax", "lmp.unread"];
+pub(crate) const HOST_RULES: [&str; 4] =
+    ["lmp.generated", "lmp.suppression", "lmp.syntax", "lmp.unread"];
 
 /// How a rule runs. If its options are not the Mind's, neither are its triggers.
 #[derive(Clone, Debug, PartialEq)]

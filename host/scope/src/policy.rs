@@ -25,8 +25,12 @@ pub(crate) fn read_one(snapshot: &Snapshot, name: &str) -> Result<Option<Vec<u8>
     bytes.map_err(|error| error.needed(&path))
 }
 
-pub(crate) fn read_all(snapshot: &Snapshot) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
-    let entries = snapshot.list(WHOLE)?;
+/// `folder` is the policy folder, or one inside it.
+pub(crate) fn read_all(
+    snapshot: &Snapshot,
+    folder: &str,
+) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
+    let entries = snapshot.list(Selection::Policy(folder))?;
     if entries.len() > limits::MAX_POLICY_FILES {
         return Err(ScopeError::PolicyTooLarge);
     }

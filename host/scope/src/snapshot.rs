@@ -175,7 +175,13 @@ impl Snapshot {
     /// sorted and exactly as stored. Ignore rules do not apply. If the folder is itself a link or
     /// a file, it is the one irregular entry, with an empty path.
     pub fn policy_files(&self) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
-        policy::read_all(self).map_err(|error| self.with_origin(error))
+        policy::read_all(self, crate::POLICY_FOLDER).map_err(|error| self.with_origin(error))
+    }
+
+    /// Those of them in one of its folders, such as `rules`, without reading the rest.
+    pub fn policy_files_in(&self, folder: &str) -> Result<Vec<(String, PolicyFile)>, ScopeError> {
+        let folder = format!("{}/{folder}", crate::POLICY_FOLDER);
+        policy::read_all(self, &folder).map_err(|error| self.with_origin(error))
     }
 
     /// One regular file of the policy folder, such as `config.toml`, without reading the rest.

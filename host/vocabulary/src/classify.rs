@@ -29,6 +29,11 @@ impl FileClass {
         Self { role: Role::Unsupported(name), ..Self::of(Language::Text) }
     }
 
+    /// Whether it is data if it is too large to parse, as a dump in SQL is.
+    pub fn may_be_data(self) -> bool {
+        self.format().description().may_be_data
+    }
+
     /// What the whole file is written in. A Mind reads the file only if it lists this.
     pub fn format(self) -> Language {
         self.host.unwrap_or(self.language)
@@ -91,10 +96,11 @@ fn listing(word: &str, list: fn(&Description) -> &[&str]) -> Option<FileClass> {
     Language::ALL.into_iter().find(has_word).map(FileClass::of)
 }
 
-/// The first interpreter after any launchers, or the one that it hands the file to.
+/// The first interpreter after any launchers, or the one that a shell hands the file to.
 fn by_shebang(bytes: &[u8]) -> Option<FileClass> {
     let named = shebang::programs(bytes).into_iter().find_map(by_interpreter)?;
-    Some(shebang::handed_to(bytes).and_then(by_interpreter).filter(is_readable).unwrap_or(named))
+    let heir = shebang::handed_to(bytes).filter(|_| named.language == Language::Shell);
+    Some(heir.and_then(by_interpreter).filter(is_readable).unwrap_or(named))
 }
 
 fn is_readable(class: &FileClass) -> bool {

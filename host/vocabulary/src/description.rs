@@ -23,6 +23,8 @@ pub struct Description {
     pub yields_to_shebang: bool,
     /// Whether its tools refuse a whole file for how it starts, so that XML or video is not code.
     pub has_namesakes: bool,
+    /// Whether its largest files are dumps or output, so that one too large to parse is data.
+    pub may_be_data: bool,
     /// For a format that holds code, the language of that code unless the file names another.
     pub holds: Option<Language>,
 }
@@ -85,5 +87,6 @@ pub(crate) const PLAIN: Description = Description {
     declares_coding: false,
     yields_to_shebang: false,
     has_namesakes: false,
+    may_be_data: false,
     holds: None,
 };

@@ -152,10 +152,11 @@ languages! {
         name: "sql",
         role: Role::Source,
         extensions: &["sql", "psql", "pgsql", "ddl"],
+        may_be_data: true,
         comments: Comments { line: &["--", "#"], block: &[("/*", "*/")] },
         ..PLAIN
     },
-    Html = Description { name: "html", extensions: &["html", "htm"], ..MARKUP },
+    Html = Description { name: "html", extensions: &["html", "htm"], may_be_data: true, ..MARKUP },
     Vue = Description { name: "vue", extensions: &["vue"], ..MARKUP },
     Svelte = Description { name: "svelte", extensions: &["svelte"], ..MARKUP },
     Astro = Description {
@@ -168,6 +169,7 @@ languages! {
         name: "jupyter",
         role: Role::Source,
         extensions: &["ipynb"],
+        may_be_data: true,
         comments: HASH_COMMENTS,
         holds: Some(Language::Python),
         ..PLAIN

@@ -22,7 +22,8 @@ pub(crate) fn programs(bytes: &[u8]) -> Vec<&str> {
 /// The words before `$0` in `exec node "$0"`, with which a shell hands over the file itself.
 pub(crate) fn handed_to(bytes: &[u8]) -> Option<&str> {
     first_lines(bytes).find_map(|line| {
-        let mut words = line.split_ascii_whitespace().map(unquoted);
+        let code = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+        let mut words = code.map(unquoted);
         words.find(|word| word.trim_start_matches([':', ';', '/', '"', '\'']) == "exec")?;
         let mut words = words.filter(|word| !word.starts_with('-') && program(word) != "env");
         let interpreter = words.next()?;

@@ -31,6 +31,30 @@ fn a_token_in_the_policy_is_found_and_masked_as_it_comes_and_as_it_goes() {
 }
 
 #[test]
+fn a_token_in_a_rule_file_is_found_and_masked_in_that_rules_findings() {
+    const RULES: &str = ".lending-mind/rules/team.yaml";
+    let rule = format!(
+        "rules:\n  - id: no-ping\n    message: Call the service with {} instead.\n    \
+         severity: ERROR\n    languages: [javascript]\n    pattern: ping()\n",
+        token()
+    );
+    let assert_masked = |project: &Project, exit| {
+        for format in ["text", "json", "agent", "sarif", "github", "html"] {
+            let run = project.lmp(&["evaluate", "--changed-only", "--format", format]).exits(exit);
+            assert!(!run.stdout.contains(&token()[4..20]), "{run:?}");
+        }
+        assert_nowhere_in_home(project, &token()[4..20]);
+    };
+    let project = governed("", &[]);
+    let found = &changed(project.write(RULES, rule))["findings"][0];
+    assert_eq!((&found["ruleId"], &found["path"]), (&"security.secret".into(), &RULES.into()));
+    assert_masked(&project, 3);
+
+    project.commit("An administrator's slip");
+    assert_masked(project.write("a.js", "ping();\n"), 1);
+}
+
+#[test]
 fn a_file_that_quotes_another_files_secret_is_not_cached_and_does_not_stay_so() {
     let value = &token()[4..];
     let project = committed(&[]);

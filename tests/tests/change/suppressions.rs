@@ -126,3 +126,22 @@ fn a_comment_on_a_doubtful_secret_does_not_cover_a_real_one() {
     assert_eq!(findings(&evidence, "security.secret"), ["new a.js:2"]);
     assert_eq!(evidence["state"], "needs_revision");
 }
+
+#[test]
+fn a_comment_moves_with_its_function_only_if_that_is_not_edited() {
+    let function = format!(
+        "export function render(request, options) {{\n  const code = TEMPLATE;\n  \
+         prepare(options, request.locale, request.theme);\n  record(request.user, options.name, Date.now());\n  \
+         {ALLOW}  return eval(code + options.suffix);\n}}\n"
+    );
+    let moved = |to: &str| {
+        let before = format!("{function}export const other = 1;\n");
+        let evidence =
+            edit(&[("a.js", &before)], &[("a.js", &before.replace(&function, "")), ("b.js", to)]);
+        findings(&evidence, EVAL)
+    };
+    assert_eq!(moved(&function), ["suppressed b.js:6"]);
+    let edited = function.replace("TEMPLATE", "request.body");
+    assert_eq!(moved(&edited), ["new b.js:6"]);
+    assert_eq!(moved(&edited.replace("render", "show")), ["new b.js:6"]);
+}

@@ -20,6 +20,7 @@ pub struct Comparison<'a> {
     all: &'a [Edit],
     product: &'a Product<'a>,
     added: Vec<NodeId>,
+    arguments: Vec<NodeId>,
     corrects: bool,
     steps: u32,
     depth: u32,
@@ -28,7 +29,9 @@ pub struct Comparison<'a> {
 pub struct Differences {
     /// Nodes of the change's version.
     pub added: Vec<NodeId>,
-    /// An exact comparison now forgives rounding error, or a result is now awaited.
+    /// Its arguments and fields for what the code has gained.
+    pub arguments: Vec<NodeId>,
+    /// An exact comparison now forgives rounding error, or a result that always needed it is awaited.
     pub corrects: bool,
 }
 
@@ -40,7 +43,8 @@ struct Trees<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(edit: &'a Edit, all: &'a [Edit], product: &'a Product<'a>) -> Self {
-        Self { edit, all, product, added: Vec::new(), corrects: false, steps: 0, depth: 0 }
+        let (added, arguments) = Default::default();
+        Self { edit, all, product, added, arguments, corrects: false, steps: 0, depth: 0 }
     }
 
     /// `None` if the change's version alters or drops anything else.
@@ -49,8 +53,11 @@ impl<'a> Comparison<'a> {
         // A side that has no file has no items either, so its tree is never read.
         let either = old.tree.as_ref().or(new.tree.as_ref())?;
         let trees = Trees { old: either, new: new.tree.as_ref().unwrap_or(either) };
-        self.align(trees, &old.items, &new.items)
-            .then_some(Differences { added: self.added, corrects: self.corrects })
+        self.align(trees, &old.items, &new.items).then_some(Differences {
+            added: self.added,
+            arguments: self.arguments,
+            corrects: self.corrects,
+        })
     }
 
     fn align(&mut self, trees: Trees<'a>, old: &[NodeId], new: &[NodeId]) -> bool {
@@ -80,12 +87,13 @@ impl<'a> Comparison<'a> {
         if self.steps > limits::STEPS || self.depth > limits::DEPTH {
             return false;
         }
-        let known = self.added.len();
+        let known = (self.added.len(), self.arguments.len());
         self.depth += 1;
         let same = self.same_node(trees, old, new);
         self.depth -= 1;
         if !same {
-            self.added.truncate(known);
+            self.added.truncate(known.0);
+            self.arguments.truncate(known.1);
         }
         same
     }
@@ -94,7 +102,9 @@ impl<'a> Comparison<'a> {
         if class(trees.new, new) == Class::Await && class(trees.old, old) != Class::Await {
             let awaited = trees.new.child(new, Field::Value);
             let same = awaited.is_some_and(|awaited| self.same(trees, old, awaited));
-            self.corrects |= same;
+            let follows =
+                syntax::calls(trees.new, new).any(|name| self.product.is_called_otherwise(name));
+            self.corrects |= same && !follows;
             return same;
         }
         if trees.old.node(old).kind() != trees.new.node(new).kind() {
@@ -158,7 +168,10 @@ impl<'a> Comparison<'a> {
                 _ => false,
             };
             if let Some(id) = new.next_if(is_new) {
-                self.added.extend((class(trees.new, id) == Class::Attribute).then_some(id));
+                match class(trees.new, id) {
+                    Class::Attribute => self.added.push(id),
+                    _ => self.arguments.push(id),
+                }
             } else if old.next_if(is_gone).is_none() {
                 return before.is_none() && after.is_none();
             }

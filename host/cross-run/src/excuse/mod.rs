@@ -1,5 +1,6 @@
 //! The edits of tests that take nothing from what those check.
 
+mod additions;
 mod compare;
 mod imports;
 mod rounding;
@@ -16,9 +17,9 @@ use crate::words::has_part;
 use compare::{Comparison, Differences};
 use set_up::SetUp;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Excuse {
-    /// It follows the code, or adds tests.
+    /// It follows the code, or adds tests, with what the new arguments and tests need.
     Follows,
     /// It also adds to what tests find when they run, or corrects how they take a result.
     Repairs,
@@ -39,14 +40,18 @@ pub fn of(edit: &Edit, all: &[Edit], product: &Product<'_>) -> Option<Excuse> {
         let is_new_data = old.file.is_none() && new.file.as_ref().is_some_and(is_data);
         return is_new_data.then_some(Excuse::Repairs);
     }
-    let Differences { added, corrects } = Comparison::new(edit, all, product).differences()?;
+    let Differences { added, arguments, corrects } =
+        Comparison::new(edit, all, product).differences()?;
     let Some(tree) = &new.tree else { return Some(Excuse::Follows) };
     let set_up = SetUp::new(old, tree, product);
     if !added.iter().all(|&id| set_up.is_harmless(id)) || set_up.adds_build_constraint() {
         return None;
     }
-    let only_tests = added.iter().all(|&id| !syntax::tests(tree, id).is_empty());
-    Some(if only_tests && !corrects { Excuse::Follows } else { Excuse::Repairs })
+    let is_affected = product.changed_under(&edit.texts().0);
+    let follows = !corrects
+        && (additions::serve_what_is_new(tree, &added, &arguments, is_affected)
+            || additions::are_imported_helpers(edit, all, tree, &added));
+    Some(if follows { Excuse::Follows } else { Excuse::Repairs })
 }
 
 /// Whether a file that the runner failed on was only taken for tests: it has none, and asserts nothing.

@@ -246,6 +246,11 @@ impl<'a> Product<'a> {
         self.turnover.gained.contains(name)
     }
 
+    /// Whether the function has other parameters, or has become async, perhaps under a new name.
+    pub fn is_called_otherwise(&self, function: &str) -> bool {
+        self.growth.contains_key(function) || self.renames.values().any(|heir| heir == function)
+    }
+
     pub fn growth(&self, function: &str) -> isize {
         self.growth.get(function).copied().unwrap_or(0)
     }

@@ -96,6 +96,18 @@ impl Examined {
         matches!(self.reading(), Some(Reading::Tree { .. } | Reading::Text))
     }
 
+    /// It is SQL, HTML or a notebook that is too large to have a tree, and so counts as data.
+    pub fn is_dump(&self) -> bool {
+        self.class.may_be_data()
+            && (self.met(Obstacle::Withheld).is_some_and(|why| why.size > 0)
+                || matches!(self.reading(), Some(Reading::Unreadable(_))))
+    }
+
+    /// It is a dump in a place that the rule asks for, as a migration is.
+    pub fn is_dump_for(&self, rule: &Bound) -> bool {
+        self.is_dump() && !self.test && rule.variant.triggers.single_out(&self.path)
+    }
+
     /// The file as a change rule sees it. Where the policy gives the rule other options for this
     /// path, the facts are those found with them.
     pub fn version(&self, rule: &Bound) -> Version {

@@ -60,6 +60,20 @@ pub fn unread(by: Reporter<'_>, path: &str, sha256: &str, message: String, fix: 
         key: Some(sha256.to_owned()),
         ..Finding::default()
     };
+    of_whole_file(by, path, &found)
+}
+
+/// The file at `path` makes `marked` count as generated, and with it all that `key` names.
+pub fn generated(by: Reporter<'_>, path: &str, marked: &str, key: &str) -> Located {
+    let found = Finding {
+        message: format!("This change marks existing code as generated: {marked}"),
+        key: Some(key.to_owned()),
+        ..Finding::default()
+    };
+    Located { needs_approval: true, ..of_whole_file(by, path, &found) }
+}
+
+fn of_whole_file(by: Reporter<'_>, path: &str, found: &Finding) -> Located {
     let nothing = Tree::text_only(path, Language::Text, String::new(), false);
-    Locator::new(&nothing, &[], &[], false).locate(by, &found)
+    Locator::new(&nothing, &[], &[], false).locate(by, found)
 }

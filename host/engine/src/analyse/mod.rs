@@ -6,6 +6,7 @@ mod cache;
 mod covers;
 pub mod locate;
 mod located;
+mod mark;
 mod parse;
 pub mod secrets;
 
@@ -216,7 +217,7 @@ impl Analyzer {
             reading,
             runs,
             findings,
-            generated: is_compared_code && parse::is_generated(&tree),
+            generated: is_compared_code && mark::is_generated(&tree),
             functions: if is_compared_code { function_names(&tree) } else { Vec::new() },
             secrets: secrets.collect(),
         }

@@ -32,6 +32,15 @@ pub const UNREAD: Reporter<'static> = Reporter {
     remediation: None,
 };
 
+pub const GENERATED: Reporter<'static> = Reporter {
+    id: "lmp.generated",
+    severity: Severity::Required,
+    summary: "A person agrees before existing code is marked as generated, since most findings in it are then excused.",
+    remediation: Some(
+        "Remove the mark. If a tool now writes this code, ask a person to approve it.",
+    ),
+};
+
 pub const CROSS_RUN: Reporter<'static> = Reporter {
     id: "lmp.cross-run",
     severity: Severity::Required,
@@ -58,5 +67,5 @@ pub const PASSES_ON_BASE: Reporter<'static> = Reporter {
 };
 
 /// Those that a policy can set, and those that follow from a check's `cross-run`.
-pub const OF_FILES: [Reporter<'static>; 3] = [SYNTAX, SUPPRESSION, UNREAD];
+pub const OF_FILES: [Reporter<'static>; 4] = [SYNTAX, SUPPRESSION, UNREAD, GENERATED];
 pub const OF_CHECKS: [Reporter<'static>; 3] = [CROSS_RUN, REPAIRED, PASSES_ON_BASE];

@@ -93,6 +93,10 @@ impl RuleSet {
         self.known.contains(id)
     }
 
+    pub fn is_locked(&self, id: &str) -> bool {
+        self.declared.iter().any(|declared| declared.rule.locked && declared.rule.id == id)
+    }
+
     /// A rule that two Minds share is there once, at the stricter severity.
     pub fn for_file(&self, path: &str, class: FileClass) -> Vec<Arc<Bound>> {
         let overrides = self.policy.overrides().iter().enumerate();

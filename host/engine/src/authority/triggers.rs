@@ -80,6 +80,16 @@ impl Triggers {
         })
     }
 
+    /// Some trigger asks for this file by its name or its folder, as for a migration, rather than
+    /// for all that has its extension.
+    pub fn single_out(&self, path: &str) -> bool {
+        let other = format!("0/0.{}", path.rsplit('.').next().unwrap_or_default());
+        self.0.iter().filter_map(|trigger| trigger.paths.as_ref()).any(|globs| {
+            let general = globs.matches(&other);
+            globs.matches(path).iter().any(|glob| !general.contains(glob))
+        })
+    }
+
     /// Some trigger could fire on a file of this path and language that is only text.
     pub fn read_text(&self, path: &str, language: Language) -> bool {
         self.0.iter().any(|trigger| trigger.is_of_root() && trigger.covers(path, language))

@@ -1,13 +1,12 @@
 //! Gathers the findings of both sides, and gives each one of the head its status.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use lmp_evidence::{Finding, FindingStatus};
-use lmp_policy::{POLICY_FILE, POLICY_PATH};
 use lmp_scope::ScopeError;
-use lmp_tree::Role;
 use rayon::prelude::*;
 
+use super::generated;
 use super::matching::{self, Candidate};
 use super::outcome::Outcome;
 use super::placing::Placed;
@@ -26,7 +25,8 @@ pub fn decide(round: &Round<'_>, placed: &Placed) -> Result<Vec<Finding>, ScopeE
         None => head.iter().map(|candidate| alone(candidate.finding)).collect(),
     };
     let with_news = head.iter().zip(&statuses).filter(|(_, status)| **status == FindingStatus::New);
-    let generated = generated(round, with_news.map(|(candidate, _)| candidate.file).collect())?;
+    let with_news = with_news.map(|(candidate, _)| candidate.file).collect();
+    let generated = generated::among(round, with_news)?;
 
     let finish = |(Candidate { file, finding, .. }, status): (Candidate<'_>, _)| {
         let (path, shown) = match round.pairs.get(file) {
@@ -37,12 +37,9 @@ pub fn decide(round: &Round<'_>, placed: &Placed) -> Result<Vec<Finding>, ScopeE
             }
         };
         let finished = |status| shown.then(|| finding.clone().into_finding(path, status));
-        // Nobody can act on what a generator writes, unless it leaks or needs a person's consent.
         let is_excused = status == FindingStatus::New
             && generated.contains(&file)
-            && !(finding.sensitive
-                || finding.needs_approval
-                || finding.rule_id.starts_with("lmp."));
+            && generated::may_excuse(round, finding);
         if !is_excused {
             return finished(status);
         }
@@ -58,20 +55,21 @@ pub fn report_secrets_in_policy(
     outcome: &mut Outcome,
     placed: &mut Placed,
 ) -> Result<(), ScopeError> {
-    let after = round.head.snapshot.policy_file(POLICY_FILE)?;
+    let after = Source::of_policy(&round.head.snapshot)?;
     let before = match &round.base {
-        Some(base) if after.is_some() => base.snapshot.policy_file(POLICY_FILE)?,
-        _ => None,
+        Some(base) if !after.is_empty() => Source::of_policy(&base.snapshot)?,
+        _ => Vec::new(),
     };
-    if before == after {
-        return Ok(());
-    }
-    for (bytes, side) in [(before, &mut placed.base), (after, &mut placed.head)] {
-        let Some(bytes) = bytes else { continue };
-        let file = round.analyzer.examine_source(&Source::detached(POLICY_PATH, bytes));
-        file.secrets().for_each(|secret| outcome.secrets.add(secret));
-        let found = file.findings().iter().filter(|finding| finding.sensitive);
-        side.extend(found.map(|finding| (POLICY_PATH.to_owned(), finding.clone())));
+    for (own, other, side) in
+        [(&before, &after, &mut placed.base), (&after, &before, &mut placed.head)]
+    {
+        let same: HashSet<_> = other.iter().map(|file| (&file.path, &file.sha256)).collect();
+        for source in own.iter().filter(|file| !same.contains(&(&file.path, &file.sha256))) {
+            let file = round.analyzer.examine_source(source);
+            file.secrets().for_each(|secret| outcome.secrets.add(secret));
+            let found = file.findings().iter().filter(|finding| finding.sensitive);
+            side.extend(found.map(|finding| (source.path.clone(), finding.clone())));
+        }
     }
     Ok(())
 }
@@ -121,24 +119,4 @@ impl<'a> Files<'a> {
 
 fn alone(finding: &Located) -> FindingStatus {
     if finding.allow.is_some() { FindingStatus::Suppressed } else { FindingStatus::New }
-}
-
-/// Those of these files that the base marks as generated, in their own first lines or in its
-/// `.gitattributes`. A mark that the change adds earns nothing, and neither does one on a test.
-fn generated(round: &Round<'_>, files: BTreeSet<usize>) -> Result<BTreeSet<usize>, ScopeError> {
-    let Some(base) = &round.base else { return Ok(BTreeSet::new()) };
-    let has_header = |file: &Examined| file.analysis.as_ref().is_ok_and(|it| it.generated);
-    let mut attributes = lmp_scope::Attributes::of(&base.snapshot);
-    let mut generated = BTreeSet::new();
-    for file in files {
-        let Some(Pair { base, head: Some(head) }) = round.pairs.get(file) else { continue };
-        if head.class.role == Role::Source
-            && !head.test
-            && ((has_header(head) && base.as_ref().is_some_and(has_header))
-                || attributes.is_set(&head.path, "linguist-generated")?)
-        {
-            generated.insert(file);
-        }
-    }
-    Ok(generated)
 }

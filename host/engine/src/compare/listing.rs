@@ -72,7 +72,8 @@ fn coverage(file: &Examined) -> (u64, u64) {
 }
 
 fn judged(file: &Examined, outcome: &mut Outcome) -> (FileStatus, Analysis, Option<String>) {
-    for (rule, run) in file.runs() {
+    // A rule that fails on a dump has not read it, which `lmp.unread` says, and a person can approve.
+    for (rule, run) in file.runs().filter(|(rule, _)| !file.is_dump_for(rule)) {
         if let Err(failure) = &run.outcome {
             outcome.fail(rule, Some(&file.path), failure);
         }

@@ -117,6 +117,13 @@ impl Matcher<'_> {
         }
         for (new, found) in self.head.iter().zip(&mut self.found) {
             let Some(key) = pass.key(new).filter(|_| found.is_none()) else { continue };
+            // A person approved the code that feeds a suppressed finding too, and not its like.
+            if matches!(pass, Pass::MovedAndEdited | Pass::RenamedAndEdited)
+                && wants_suppressed(new.finding)
+                && new.finding.severity == Severity::Required
+            {
+                continue;
+            }
             // What was let in as advice or as test code does not answer for a required finding or
             // for shipped code, or a lenient folder would be a way in.
             let standings = [new.finding.severity, Severity::Required]

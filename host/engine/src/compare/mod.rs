@@ -3,6 +3,7 @@
 mod change_rules;
 mod context;
 mod findings;
+mod generated;
 mod listing;
 mod matching;
 mod outcome;
@@ -76,6 +77,7 @@ impl Comparison<'_> {
         }
         let _span = tracing::info_span!("match").entered();
         unread::report(&round, &outcome, &mut placed);
+        generated::report_new_marks(&round, &mut placed)?;
         findings::report_secrets_in_policy(&round, &mut outcome, &mut placed)?;
         outcome.findings = findings::decide(&round, &placed)?;
         Ok(outcome)

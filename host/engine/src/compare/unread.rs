@@ -66,7 +66,7 @@ impl Judge<'_> {
                 return Some("This test file".to_owned());
             }
             Some(_) if is_link => return Some("This source file".to_owned()),
-            _ if is_withheld && file.class.role == Role::Source => {
+            _ if is_withheld && !file.is_dump() && file.class.role == Role::Source => {
                 return Some("This source file".to_owned());
             }
             _ => {}
@@ -80,8 +80,9 @@ impl Judge<'_> {
         };
         let mut rules = file.rules.iter().filter(|_| is_hidden);
         let rule = rules.find(|rule| {
+            let triggers = &rule.variant.triggers;
             rule.severity == Some(Severity::Required)
-                && rule.variant.triggers.name(&file.path, file.test)
+                && (triggers.name(&file.path, file.test) || file.is_dump_for(rule))
                 && !self.by_digest.contains(&(rule.id(), file.path.as_str()))
         })?;
         Some(format!("This file, which {} judges,", rule.id()))

@@ -114,6 +114,10 @@ impl Conclusion<'_> {
                 side.policy_file(POLICY_FILE)?.into_iter().for_each(|it| search(POLICY_PATH, it));
             }
         }
+        // Any finding may quote the file of its rule.
+        for side in self.sides.tip.iter().chain([&self.sides.head]) {
+            Source::of_rule_files(side)?.into_iter().for_each(|it| search(&it.path, it.bytes));
+        }
         Ok(())
     }
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use lmp_policy::{FOLDER, POLICY_FILE, POLICY_PATH, RULES_FOLDER};
 use lmp_sandbox::Stat;
-use lmp_scope::{Entry, EntryKind, ReadError, SkipReason, Snapshot};
+use lmp_scope::{Entry, EntryKind, PolicyFile, ReadError, ScopeError, SkipReason, Snapshot};
 use lmp_tree::{FileClass, Language, Role};
 
 use super::references::References;
@@ -59,6 +60,20 @@ impl Source {
         let (class, sha256) = (lmp_tree::classify(path), lmp_trust::sha256_hex(&bytes));
         Self { path: path.to_owned(), class, test: false, sha256, bytes }
     }
+
+    /// The files of a side's policy that people write: its own, and its rules.
+    pub fn of_policy(side: &Snapshot) -> Result<Vec<Self>, ScopeError> {
+        let own = side.policy_file(POLICY_FILE)?.map(|bytes| Self::detached(POLICY_PATH, bytes));
+        Ok(own.into_iter().chain(Self::of_rule_files(side)?).collect())
+    }
+
+    pub fn of_rule_files(side: &Snapshot) -> Result<Vec<Self>, ScopeError> {
+        let source = |(name, file)| match file {
+            PolicyFile::Bytes(bytes) => Some(Self::detached(&format!("{FOLDER}/{name}"), bytes)),
+            PolicyFile::Irregular(_) => None,
+        };
+        Ok(side.policy_files_in(RULES_FOLDER)?.into_iter().filter_map(source).collect())
+    }
 }
 
 impl View {
@@ -71,8 +86,8 @@ impl View {
     /// the tools that open it.
     pub fn open(&self, entry: &Entry) -> Result<Source, Unopened> {
         let (path, target) = (entry.path.as_str(), self.snapshot.follow(entry));
-        let named = self.classify(path, &[]).role;
-        let bytes = self.snapshot.read(target.as_ref().unwrap_or(entry), size_limit(named));
+        let named = self.classify(path, &[]);
+        let bytes = self.snapshot.read(target.as_ref().unwrap_or(entry), size_limit(named.role));
         let bytes = bytes.map_err(|error| unopened(error, named))?;
         let class = self.classify(path, &bytes);
         let (test, sha256) = (self.is_test(path, class), lmp_trust::sha256_hex(&bytes));
@@ -152,10 +167,11 @@ fn size_limit(role: Role) -> u64 {
     }
 }
 
-fn unopened(error: ReadError, role: Role) -> Unopened {
+fn unopened(error: ReadError, class: FileClass) -> Unopened {
+    let role = class.role;
     let size = if let ReadError::TooLarge(size) = error { size } else { 0 };
     let (obstacle, reason) = match (&error, role) {
-        (ReadError::TooLarge(_), Role::Source) => {
+        (ReadError::TooLarge(_), Role::Source) if !class.may_be_data() => {
             let mib = limits::SOURCE_BYTES >> 20;
             let reason = format!(
                 "it has {size} bytes, and a source file may have {mib} MiB; split it, or exclude it in the policy"

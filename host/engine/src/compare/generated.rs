@@ -1,0 +1,111 @@
+//! Nobody can act on what a generator writes, so a person decides which code counts as that.
+
+use std::collections::{BTreeSet, HashSet};
+
+use lmp_scope::{Attributes, ScopeError};
+use lmp_tree::Role;
+
+use super::placing::Placed;
+use super::round::{Pair, Round};
+use crate::analyse::{Examined, Located, builtin};
+use crate::authority::builtin::GENERATED;
+use crate::select::View;
+
+const ATTRIBUTE: &str = "linguist-generated";
+
+/// Those of these files that both sides mark as generated, under one path.
+pub fn among(round: &Round<'_>, files: BTreeSet<usize>) -> Result<BTreeSet<usize>, ScopeError> {
+    let Some(mut marks) = Marks::of(round) else { return Ok(BTreeSet::new()) };
+    let mut generated = BTreeSet::new();
+    for file in files {
+        if let Some(Pair { base: Some(base), head: Some(head) }) = round.pairs.get(file)
+            && base.path == head.path
+            && marks.on(base, head)? == (true, true)
+        {
+            generated.insert(file);
+        }
+    }
+    Ok(generated)
+}
+
+/// What is dangerous is so whoever wrote it, and a mark stands in for no person's consent.
+pub fn may_excuse(round: &Round<'_>, finding: &Located) -> bool {
+    let id = finding.rule_id.as_str();
+    !(finding.sensitive
+        || finding.needs_approval
+        || finding.allow.is_some()
+        || id.starts_with("lmp.")
+        || id.starts_with("security.")
+        || round.analyzer.rules.is_locked(id))
+}
+
+/// `lmp.generated`, wherever the change marks code that the base has unmarked.
+pub fn report_new_marks(round: &Round<'_>, placed: &mut Placed) -> Result<(), ScopeError> {
+    let Some(mut marks) = Marks::of(round) else { return Ok(()) };
+    let mut report = |at: &Examined, path: &str, key: &str| {
+        let by = round.analyzer.rules.builtin(GENERATED, path);
+        let found = by.map(|by| builtin::generated(by, &at.path, path, key));
+        placed.head.extend(found.map(|found| (at.path.clone(), found)));
+    };
+    let is_attributes = |file: &&Examined| file.path.rsplit('/').next() == Some(".gitattributes");
+    for pair in &round.pairs {
+        if let Pair { base: Some(base), head: Some(head) } = pair
+            && marks.on(base, head)? == (false, true)
+        {
+            report(head, &head.path, &head.path);
+        }
+    }
+
+    let sides = || round.pairs.iter().flat_map(|pair| pair.head.iter().chain(&pair.base));
+    let Some(attributes) = sides().find(is_attributes) else { return Ok(()) };
+    let changed: HashSet<_> = sides().map(|file| file.path.as_str()).collect();
+    let mut marked = Vec::new();
+    for entry in round.head.snapshot.entries()? {
+        let path = entry.path.as_str();
+        if !changed.contains(path)
+            && !round.filter.exclude.matches(path)
+            && marks.head.is_set(path, ATTRIBUTE)?
+            && !marks.base.is_set(path, ATTRIBUTE)?
+            && round.analyzer.rules.builtin(GENERATED, path).is_some()
+        {
+            let file = round.analyzer.examine(&round.head, entry);
+            marked.extend((is_product(&file) && !has_header(&file)).then_some(path));
+        }
+    }
+    if let Some(first) = marked.first() {
+        report(attributes, first, &marked.join("\n"));
+    }
+    Ok(())
+}
+
+struct Marks<'a> {
+    base: Attributes<'a>,
+    head: Attributes<'a>,
+}
+
+impl<'a> Marks<'a> {
+    fn of(round: &'a Round<'_>) -> Option<Self> {
+        let of = |view: &'a View| Attributes::of(&view.snapshot);
+        Some(Self { base: of(round.base.as_ref()?), head: of(&round.head) })
+    }
+
+    /// Whether the file is marked in the base, and in the head.
+    fn on(&mut self, base: &Examined, head: &Examined) -> Result<(bool, bool), ScopeError> {
+        let is_marked = |file: &Examined, attributes: &mut Attributes<'_>| {
+            Ok::<_, ScopeError>(has_header(file) || attributes.is_set(&file.path, ATTRIBUTE)?)
+        };
+        if !is_product(head) {
+            return Ok((false, false));
+        }
+        Ok((is_marked(base, &mut self.base)?, is_marked(head, &mut self.head)?))
+    }
+}
+
+/// A mark on a test earns nothing.
+fn is_product(file: &Examined) -> bool {
+    file.class.role == Role::Source && !file.test
+}
+
+fn has_header(file: &Examined) -> bool {
+    file.analysis.as_ref().is_ok_and(|analysis| analysis.generated)
+}
