@@ -1,7 +1,7 @@
 //! What became of each check that the head does not simply repeat.
 
 use lmp_shared_index::Index;
-use lmp_shared_tests::{Check, Claim, Grip, Op, Relation, Term, blend};
+use lmp_shared_tests::{Check, Claim, Grip, GuardKind, Op, Relation, Term, blend};
 
 use crate::cause::Cause;
 use crate::hindrance::{hindrance, origins};
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
         for (at, &(Item { test, check }, is_old)) in lineage.new.iter().enumerate() {
             let Claim { subject, expected, .. } = check.claim;
             if !old_claims.contains(check.claim.key())
-                && check.can_fail()
+                && check.open_guards().all(|guard| guard.kind == GuardKind::When)
                 && check.claim.relation.strength() > 1
                 && !matches!(check.claim.relation, Relation::AnyOf | Relation::OneOf)
             {
