@@ -187,6 +187,8 @@ fn an_accepted_finding_does_not_come_back_on_its_old_approval() {
     project.branch("fix");
     project.remove("src/run.js").land();
     project.branch("again");
+    // By itself, it would be an exact revert of the fix.
+    project.write("src/more.js", "export const two = 2;\n");
     project.write("src/run.js", VIOLATION).gate().exits(1);
 }
 

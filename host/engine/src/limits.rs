@@ -63,3 +63,18 @@ pub const RECORDED_TESTS: usize = 200;
 
 /// As many names as can be read in a finding's message.
 pub const SHOWN_TESTS: usize = 10;
+
+/// First parents that are searched for a reverted or a squashed commit: weeks of a busy project,
+/// and a few milliseconds.
+pub const SEARCHED_COMMITS: usize = 200;
+
+/// Of those, the ones that touch one file. Each is read.
+pub const SEARCHED_VERSIONS: usize = 20;
+
+/// Runs of commits that undo one file alike and are then compared whole, and how many neighbours
+/// on either side each may take in.
+pub const REVERT_CANDIDATES: usize = 3;
+pub const REVERT_REACH: usize = 6;
+
+/// A diff takes quadratic time at worst. A larger file is the same edit only if its bytes are.
+pub const DIFFED_BYTES: u64 = 256 << 10;

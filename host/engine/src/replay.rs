@@ -8,10 +8,11 @@ use lmp_evidence::{
     Evidence, FileRecord, Finding, Mode, ProblemKind, ScopeKind, Setting, SignatureStatus, Skip,
     State,
 };
+use lmp_scope::CommitId;
 use serde::Serialize;
 
 use crate::select::Pins;
-use crate::{Caller, Engine, Error, Keep, MindChoice, Observer, Request, SEMANTICS};
+use crate::{Caller, Engine, Error, Keep, MindChoice, Observer, Request, SEMANTICS, Workspace};
 
 /// Where to find the inputs of a recorded run.
 #[derive(Debug, Clone)]
@@ -91,13 +92,10 @@ impl Engine {
             recorded: from.base.is_none().then_some(&recorded.workspace),
             checks: (!from.run_checks).then_some(&recorded.checks),
         };
-        let again = self.run(&request(recorded, from), &pins, observer)?;
+        let mut request = request(recorded, from);
+        request.base = base_before_landing(recorded, from).or(request.base);
+        let again = self.run(&request, &pins, observer)?;
         replay.differences = differences(recorded, &again);
-        let (claimed, found) = (&recorded.workspace, &again.workspace);
-        if from.revision.is_some() && !claimed.dirty && claimed.revision != found.revision {
-            let (claimed, found) = (list(claimed.revision.clone()), list(found.revision.clone()));
-            replay.differences.push(format!("revision: recorded {claimed}, now {found}"));
-        }
         let unreachable =
             again.errors.iter().any(|e| e.kind == ProblemKind::Git && !recorded.errors.contains(e));
         replay.outcome = match (unreachable, replay.differences.is_empty()) {
@@ -110,9 +108,28 @@ impl Engine {
             (false, false) => ReplayOutcome::Differs,
         };
         replay.believed = believed(recorded, from);
+        // A forge's merge commit or a squash has the same change under another name.
+        let (claimed, found) = (&recorded.workspace.revision, &again.workspace.revision);
+        if let Some(claimed) =
+            claimed.as_ref().filter(|_| from.revision.is_some() && claimed != found)
+        {
+            replay.believed.push(format!("that {claimed}, which it names, holds this same change"));
+        }
         (replay.state, replay.result_digest) = (Some(again.state), Some(again.result_digest));
         Ok(replay)
     }
+}
+
+/// The recorded tip, if the revision is what `--base` made of it next. Once a change has landed, it
+/// can be told from its base only as that stood before.
+fn base_before_landing(recorded: &Evidence, from: &ReplayRequest) -> Option<String> {
+    let git = Workspace::from(from.workspace.clone()).git().ok()??;
+    let revision = git.resolve(from.revision.as_ref()?).ok()?;
+    let parent = |commit: &CommitId| git.parents(commit).ok()?.into_iter().next();
+    let mut line = std::iter::successors(git.resolve(from.base.as_ref()?).ok(), parent);
+    line.find(|commit| *commit == revision)?;
+    let before = line.next()?.to_string();
+    (recorded.workspace.base_tip.as_ref() == Some(&before)).then_some(before)
 }
 
 fn request(recorded: &Evidence, from: &ReplayRequest) -> Request {
@@ -225,7 +242,10 @@ fn differences(old: &Evidence, new: &Evidence) -> Vec<String> {
     );
     compare("Minds", minds(old), minds(new));
     compare("approvals", approvals(old), approvals(new));
-    compare("base", list(old.workspace.base.clone()), list(new.workspace.base.clone()));
+    // Another base that gives the very same files and findings is as good.
+    if old.result_digest != new.result_digest {
+        compare("base", list(old.workspace.base.clone()), list(new.workspace.base.clone()));
+    }
     lines.extend(
         new.errors
             .iter()
@@ -305,7 +325,7 @@ fn list(items: impl IntoIterator<Item = String>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Settings, Workspace};
+    use crate::Settings;
 
     #[test]
     fn an_earlier_engines_record_is_confirmed_if_it_comes_out_the_same() {

@@ -30,6 +30,7 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
         min_lmp,
         mode,
         base,
+        more_bases,
         exclude,
         minds,
         trust,
@@ -51,6 +52,7 @@ fn statements(meaning: &Meaning) -> Vec<(String, String)> {
             .iter()
             .map(|(path, digest)| (format!("the file {path:?}"), format!("{digest:.19}"))),
     );
+    all.extend(more_bases.iter().map(|base| (format!("the base {base:?}"), String::new())));
     all.extend(base.iter().map(|base| ("the base".to_owned(), format!("{base:?}"))));
     all.extend(
         exclude

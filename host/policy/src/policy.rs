@@ -157,6 +157,11 @@ impl Policy {
         self.meaning.base.as_deref()
     }
 
+    /// The protected branches, [`Self::base`] first.
+    pub fn bases(&self) -> impl Iterator<Item = &str> {
+        self.meaning.base.iter().chain(&self.meaning.more_bases).map(String::as_str)
+    }
+
     pub fn exclude(&self) -> &Patterns {
         &self.meaning.exclude
     }
@@ -203,6 +208,8 @@ pub(crate) struct Meaning {
     pub(crate) min_lmp: Option<semver::Version>,
     pub(crate) mode: Mode,
     pub(crate) base: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) more_bases: Vec<String>,
     pub(crate) exclude: Patterns,
     pub(crate) minds: Vec<PinnedMind>,
     pub(crate) trust: Trust,

@@ -26,10 +26,12 @@ impl Policy {
 pub(crate) fn policy(source: TomlText) -> Result<Policy, TextError> {
     let table: PolicyTable = source.parse()?;
     let mut reader = Reader { text: &source, mentions: Vec::new() };
+    let mut bases = table.base.map_or(Ok(Vec::new()), |base| reader.bases(&base))?.into_iter();
     let mut meaning = Meaning {
         min_lmp: table.min_lmp.map(|version| version.0),
         mode: table.mode,
-        base: table.base.map(|base| reader.base(&base)).transpose()?,
+        base: bases.next(),
+        more_bases: bases.collect(),
         exclude: table.exclude,
         unread: table.unread.and_then(Level::severity),
         minds: reader.minds(table.minds)?,
@@ -64,13 +66,16 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn base(&self, base: &Spanned<String>) -> Result<String, TextError> {
-        match base.get_ref().trim() {
-            "" => Err(self
-                .text
-                .error(base, "`base` is empty; name a revision such as \"origin/main\"")),
-            revision => Ok(revision.to_owned()),
+    fn bases(&self, base: &Spanned<Revisions>) -> Result<Vec<String>, TextError> {
+        let names = match base.get_ref() {
+            Revisions::One(name) => std::slice::from_ref(name),
+            Revisions::Several(names) => &names[..],
+        };
+        if names.is_empty() || names.iter().any(|name| name.trim().is_empty()) {
+            let message = "`base` is empty; name a revision such as \"origin/main\"";
+            return Err(self.text.error(base, message));
         }
+        Ok(names.iter().map(|name| name.trim().to_owned()).collect())
     }
 
     fn minds(&self, tables: Vec<MindTable>) -> Result<Vec<PinnedMind>, TextError> {
@@ -170,7 +175,7 @@ struct PolicyTable {
     _format: IgnoredAny,
     min_lmp: Option<LooseVersion>,
     mode: Mode,
-    base: Option<Spanned<String>>,
+    base: Option<Spanned<Revisions>>,
     exclude: Patterns,
     unread: Option<Level>,
     allow_checks: Vec<Spanned<String>>,
@@ -181,6 +186,13 @@ struct PolicyTable {
     rules: RulesTable,
     overrides: Vec<OverrideTable>,
     checks: BTreeMap<Spanned<String>, CheckTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`base` is a revision in quotes, or a list of them")]
+enum Revisions {
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Deserialize)]

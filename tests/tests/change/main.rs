@@ -8,6 +8,7 @@ mod references;
 mod scopes;
 mod semantics;
 mod suppressions;
+mod teamwork;
 mod unread;
 mod workspaces;
 

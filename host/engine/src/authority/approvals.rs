@@ -78,10 +78,10 @@ impl Approvals {
         found.is_some()
     }
 
-    /// An approval of this very result, signed when the base had another policy.
-    pub fn has_stale_step(&self, to: &str) -> bool {
+    /// An edit of the policy was approved, but when the base had another policy than `from`.
+    pub fn has_stale_step(&self, from: &str) -> bool {
         self.live.iter().any(
-            |(subject, _)| matches!(subject, Subject::Policy { to: signed, .. } if signed == to),
+            |(subject, _)| matches!(subject, Subject::Policy { from: signed, .. } if signed != from),
         )
     }
 
@@ -127,4 +127,12 @@ pub fn removed(head: &Folder, starts: &[&Folder]) -> Vec<String> {
     let (kept, earlier) = (head.approval_ids(), starts.iter().map(|start| start.approval_ids()));
     let shared = earlier.reduce(|one, other| &one & &other).unwrap_or_default();
     shared.difference(&kept).cloned().collect()
+}
+
+/// The ids of the approvals of findings that came with some commits, and so may leave with them.
+/// That of a policy edit may not: it could be used to make the edit again.
+pub fn of_findings_added(before: &Folder, after: &Folder) -> BTreeSet<String> {
+    let approvals = after.approval_files().filter_map(|(_, bytes)| Approval::parse(bytes).ok());
+    let of_findings = approvals.filter(|it| matches!(it.subject(), Subject::Finding { .. }));
+    &of_findings.map(|it| it.id().to_owned()).collect::<BTreeSet<_>>() - &before.approval_ids()
 }

@@ -29,7 +29,7 @@ use self::reviews::Reviews;
 pub use self::rules::{Bound, Recent, RuleSet, Selection};
 pub use self::triggers::{Subject, globs};
 pub use self::variant::{Component, Declared};
-use crate::select::{Branch, Sides};
+use crate::select::Sides;
 use crate::{Error, MindChoice, Request};
 
 /// Rules that are being tried know nothing of the project's comments, and its broken files are not theirs.
@@ -87,7 +87,7 @@ impl Authority {
             &head,
             tip.as_deref(),
             &starts,
-            sides.branch.as_ref(),
+            sides,
             request.previews_policy(),
         )?;
         authority.policy =
@@ -131,7 +131,7 @@ impl Authority {
         head: &'a Folder,
         tip: Option<&'a Folder>,
         starts: &[&Folder],
-        branch: Option<&Branch>,
+        sides: &Sides,
         preview: bool,
     ) -> Result<&'a Folder, Error> {
         let working = head.policy().map_err(|error| Error::Invalid(error.to_owned()))?;
@@ -140,8 +140,13 @@ impl Authority {
             tip.filter(|_| !preview).map(Folder::policy).transpose().map_err(in_base)?.flatten();
         let earlier: Vec<_> = tip.into_iter().chain(starts.iter().copied()).collect();
         if let Some(policy) = ruling.or(working) {
-            self.approvals =
-                Approvals::brought(head, &earlier, policy.trust(), branch, &mut self.notes);
+            self.approvals = Approvals::brought(
+                head,
+                &earlier,
+                policy.trust(),
+                sides.branch.as_ref(),
+                &mut self.notes,
+            );
         }
         let (Some(tip), Some(ruling)) = (tip, ruling) else {
             if preview {
@@ -155,7 +160,14 @@ impl Authority {
         let own = head.digest();
         let edited =
             earlier.iter().all(|folder| folder.digest() != own || folder.checks() != head.checks());
-        let removed = approvals::removed(head, starts);
+        let mut removed = approvals::removed(head, starts);
+        if !removed.is_empty()
+            && let Some(revert) = sides.revert()
+        {
+            let (before, after) = (Folder::read(&revert.before)?, Folder::read(&revert.after)?);
+            let undone = approvals::of_findings_added(&before, &after);
+            removed.retain(|id| !undone.contains(id));
+        }
         if !edited && removed.is_empty() {
             return Ok(tip);
         }
@@ -182,11 +194,14 @@ impl Authority {
         };
         let approved = self.approvals.allow_step(&from, &to)
             || self.reviews.allow_policy_edit(&mut self.approvals.used);
-        if !approved {
+        if !approved && edited && starts.iter().all(|start| start.digest() != tip.digest()) {
+            // The step from the tip's policy to this one would undo the tip's newer edit.
+            self.problems.push(moved("rebase, then approve again", false));
+            return Ok(tip);
+        } else if !approved && self.approvals.has_stale_step(&from) {
+            self.problems.push(moved("it must be approved again", true));
+        } else if !approved {
             self.problems.push(unapproved(ruling));
-            if self.approvals.has_stale_step(&to) {
-                self.notes.push("the base's policy has changed since this edit was approved; merge the base, and have it approved again".into());
-            }
         }
         self.policy_change = Some(PolicyChange { from, to, changes, approved });
         Ok(if approved && edited { head } else { tip })
@@ -334,6 +349,13 @@ fn mind_changes(old: (&Folder, &Policy), new: (&Folder, &Policy)) -> Vec<String>
         .flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>())
         .filter(|line| !line.is_empty())
         .collect()
+}
+
+fn moved(next: &str, needs_approval: bool) -> Problem {
+    let message =
+        format!("this change edits the policy, and the base's policy moved meanwhile: {next}");
+    let path = Some(POLICY_PATH.to_owned());
+    Problem { path, needs_approval, ..Problem::new(ProblemKind::Policy, message) }
 }
 
 fn unapproved(ruling: &Policy) -> Problem {

@@ -79,6 +79,10 @@ impl Comparison<'_> {
         unread::report(&round, &outcome, &mut placed);
         generated::report_new_marks(&round, &mut placed)?;
         findings::report_secrets_in_policy(&round, &mut outcome, &mut placed)?;
+        let in_files = round.pairs.iter().flat_map(|pair| &pair.head).flat_map(|it| it.findings());
+        let found = in_files.chain(placed.head.iter().map(|(_, found)| found));
+        let sensitive = found.filter(|found| found.sensitive);
+        outcome.sensitive = sensitive.map(|found| hex::encode(found.fingerprint)).collect();
         outcome.findings = findings::decide(&round, &placed)?;
         Ok(outcome)
     }

@@ -1,6 +1,6 @@
 //! All that the rules made of a change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lmp_evidence::{ContextRead, FileRecord, Finding, Problem, ProblemKind, Severity, Skip};
 use lmp_sandbox::Failure;
@@ -22,6 +22,8 @@ pub struct Outcome {
     /// By rule id: calls and fuel.
     pub usage: BTreeMap<String, (u64, u64)>,
     pub secrets: Secrets,
+    /// The fingerprints of the findings that are secrets.
+    pub sensitive: HashSet<String>,
 }
 
 impl Outcome {

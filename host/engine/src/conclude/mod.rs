@@ -2,6 +2,7 @@
 
 mod commands;
 pub mod record;
+mod revert;
 
 use lmp_evidence::{Evidence, FindingStatus};
 use lmp_policy::{POLICY_FILE, POLICY_PATH};
@@ -54,6 +55,14 @@ impl Conclusion<'_> {
         evidence.notes.extend(upgrade::advice(&self.authority.minds, languages));
 
         commands::run(evidence, &self.authority, self.sides, self.request, self.pins.checks)?;
+
+        // Uncommitted work that passes is spared the search of history.
+        let has_commits = evidence.workspace.base != evidence.workspace.revision;
+        if (has_commits || evidence.findings.iter().any(|finding| finding.counts()))
+            && let Some(revert) = self.sides.revert()
+        {
+            revert::excuse(evidence, revert, &outcome.sensitive);
+        }
 
         compare::sort(&mut evidence.findings);
         let approvals = &mut self.authority.approvals;

@@ -182,7 +182,7 @@ fn is_in_test_folder_only(path: &str) -> bool {
         .is_some_and(|(_, name)| lmp_tree::is_test_path(path) && !lmp_tree::is_test_path(name))
 }
 
-fn is_product(path: &str) -> bool {
+pub(super) fn is_product(path: &str) -> bool {
     let spaced = path.chars().flat_map(|c| match c.is_ascii_uppercase() {
         true => [Some(' '), Some(c.to_ascii_lowercase())],
         false => [None, Some(c)],

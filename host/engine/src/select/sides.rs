@@ -1,11 +1,16 @@
 //! Chooses what is judged, against which commits, and by whose policy.
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 use lmp_evidence::{CheckRecord, Override, ProblemKind, ScopeKind, Setting, WorkspaceRecord};
 use lmp_policy::{POLICY_FILE, Policy};
 use lmp_scope::{CommitId, Repository, ScopeError, Snapshot, Workspace};
 
 use super::branch::Branch;
+use super::edit::Edit;
+use super::revert::Revert;
+use super::stack;
 use crate::{Error, Request};
 
 pub struct Sides {
@@ -21,6 +26,7 @@ pub struct Sides {
     pub kind: ScopeKind,
     pub reason: String,
     pub record: WorkspaceRecord,
+    revert: OnceLock<Option<Revert>>,
 }
 
 /// What a replay fixes in advance.
@@ -64,7 +70,7 @@ impl Sides {
         };
         let mut overrides = Vec::new();
         let Commits { fork, tip, others } = match pins.recorded {
-            Some(recorded) => Commits::recorded(git, recorded)?,
+            Some(recorded) => Commits::recorded(git, recorded, &head_commit)?,
             None => Commits::find(
                 git,
                 request,
@@ -104,12 +110,31 @@ impl Sides {
         let branch = tip.clone().map(|tip| Branch { git: git.clone(), tip, fork, clock });
         let tip = tip.is_some().then(|| shared(&tip));
         let committed = pins.revision.is_none().then_some(committed);
-        Ok(Self { head, starts, tip, branch, committed, kind: request.scope, reason, record })
+        Ok(Self {
+            head,
+            starts,
+            tip,
+            branch,
+            committed,
+            kind: request.scope,
+            reason,
+            record,
+            revert: OnceLock::new(),
+        })
     }
 
     /// The sides whose findings are old.
     pub fn bases(&self) -> &[Snapshot] {
         if self.kind == ScopeKind::Workspace { &[] } else { &self.starts }
+    }
+
+    /// The commits of the base that the change exactly undoes, if there are any.
+    pub fn revert(&self) -> Option<&Revert> {
+        let find = || {
+            let (branch, before) = (self.branch.as_ref()?, self.bases().first()?);
+            Revert::find(&branch.git, branch.fork.as_ref()?, Edit { before, after: &self.head })
+        };
+        self.revert.get_or_init(find).as_ref()
     }
 
     /// Whether a side has anything at or below a path.
@@ -178,16 +203,29 @@ impl Sides {
             kind: ScopeKind::Workspace,
             reason: reason.to_owned(),
             record: WorkspaceRecord::default(),
+            revert: OnceLock::new(),
         })
     }
 }
 
 impl Commits {
-    fn recorded(git: &Repository, recorded: &WorkspaceRecord) -> Result<Self, ScopeError> {
+    fn recorded(
+        git: &Repository,
+        recorded: &WorkspaceRecord,
+        head: &Option<CommitId>,
+    ) -> Result<Self, ScopeError> {
         let tip = recorded.base_tip.as_deref().map(|id| git.resolve(id)).transpose()?;
         let fork = recorded.base.as_deref().map(|id| git.resolve(id)).transpose()?.or(tip.clone());
         let others =
             recorded.other_bases.iter().map(|id| git.resolve(id)).collect::<Result<_, _>>()?;
+        // A forge judges its merge of a branch into the tip. The branch itself forks earlier.
+        let was_merge = !recorded.dirty && recorded.base == recorded.base_tip;
+        let fork = match (fork, head) {
+            (Some(fork), Some(head)) if was_merge => {
+                Some(git.merge_base(head, &fork).unwrap_or(fork))
+            }
+            (fork, _) => fork,
+        };
         Ok(Self { fork, tip, others })
     }
 
@@ -204,15 +242,25 @@ impl Commits {
         } else {
             None
         };
-        let usual =
-            policy.as_ref().and_then(Policy::base).filter(|_| request.scope == ScopeKind::Changed);
+        let protected: Vec<_> = (policy.iter().flat_map(Policy::bases))
+            .filter(|_| request.scope == ScopeKind::Changed)
+            .collect();
+        let usual = nearest(git, head, &protected);
         let mut commits = Self::against(git, head, request.base.as_deref().or(usual))?;
         if let Some(base) = request.base.as_deref().filter(|base| *base != usual.unwrap_or("HEAD"))
         {
+            let is_protected = protected
+                .iter()
+                .any(|name| git.resolve(name).is_ok_and(|id| Some(id) == commits.tip));
             if !request.caller.may_weaken() && policy.is_some() {
                 commits = commits.no_weaker_than(Self::against(git, head, usual)?, git, base)?;
             }
-            overrides.push(Override { setting: Setting::Base, value: base.to_owned() });
+            if !is_protected {
+                overrides.push(Override { setting: Setting::Base, value: base.to_owned() });
+            }
+        }
+        if let (Some(head), Some(fork), Some(tip)) = (head, commits.fork.clone(), &commits.tip) {
+            commits.fork = Some(stack::own_start(git, head, fork, tip));
         }
         // What a merge in progress brings in is not this change's work, as far as the base has it.
         let merging = if live { git.merge_heads()? } else { Vec::new() };
@@ -257,6 +305,20 @@ impl Commits {
             _ => Ok(Self { tip: usual.tip, ..self }),
         }
     }
+}
+
+/// Of the protected branches, the one that `head` left last; of equals, the first. One that this
+/// clone lacks is passed over, unless it lacks them all.
+fn nearest<'a>(git: &Repository, head: &Option<CommitId>, branches: &[&'a str]) -> Option<&'a str> {
+    let with_fork = |name: &&'a str| {
+        Some((*name, git.merge_base(head.as_ref()?, &git.resolve(name).ok()?).ok()?))
+    };
+    let forks = branches.iter().filter(|_| branches.len() > 1).filter_map(with_fork);
+    let latest = forks.reduce(|best, other| {
+        let is_later = best.1 != other.1 && git.is_ancestor(&best.1, &other.1).unwrap_or(false);
+        if is_later { other } else { best }
+    });
+    latest.map(|(name, _)| name).or(branches.first().copied())
 }
 
 /// Run from a subfolder, a change could otherwise escape by planting a policy there, or by deleting
