@@ -23,7 +23,7 @@ fn utf16(text: &str) -> Vec<u8> {
 #[test]
 fn the_samples_have_the_findings_that_they_mark() {
     let folder = repository().join("fixtures/patterns");
-    Project::empty().lmp(&["rule", "test", folder.to_str().unwrap()]).exits(0).says("14 passed");
+    Project::empty().lmp(&["rule", "test", folder.to_str().unwrap()]).exits(0).says("15 passed");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_policys_rules_judge_what_a_change_adds_and_no_change_can_drop_them() {
     project.lmp(&["explain", "use-logger"]).exits(0).says("console.$LEVEL");
 
     project.write(RULES, USE_LOGGER.replace("ERROR", "INFO"));
-    project.gate().exits(3).says("rules/logging.yaml");
+    project.gate().exits(3).says("makes the rule `use-logger` advisory");
     project.approve("--policy", &key).exits(0);
     project.gate().exits(0);
     project.remove(RULES);
@@ -176,4 +176,46 @@ fn a_fix_that_would_break_the_file_or_quote_a_secret_is_not_applied() {
         .write("a.js", "console.log(1);\n");
     project.lmp(&["fix"]).exits(1).says("a.js is left as it was: it would no longer parse");
     assert_eq!(project.read("a.js"), "console.log(1);\n");
+}
+
+#[test]
+fn a_dry_run_masks_a_secret_beside_the_fix() {
+    let project = Project::repository();
+    let token = ["ghp_", "R8x2Lq7Vn4Tz9Kw3Yb6Hd1Mf5Js0Pc8Ga2Ue"].concat();
+    project.write(RULES, USE_LOGGER).write("a.js", format!("use(\"{token}\"); console.log(1);\n"));
+    let run = project.lmp(&["fix", "--dry-run"]).exits(0).says("logger.log(1)");
+    assert!(!run.stdout.contains(&token[4..20]), "{}", run.stdout);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_never_replaces_a_link() {
+    let project = Project::repository();
+    project.write(RULES, USE_LOGGER).write("real.txt", "console.log(1);\n");
+    std::os::unix::fs::symlink("real.txt", project.path("a.js")).unwrap();
+    project.lmp(&["fix"]).exits(1).says("it is a link");
+    assert!(project.path("a.js").is_symlink());
+}
+
+#[test]
+fn a_rule_file_that_the_base_cannot_read_can_be_removed_with_approval() {
+    let (project, key) = Project::adopted();
+    project.switch("main");
+    project.write(RULES, "name: mine\n").commit("Add notes");
+    project.branch("mend");
+    project.gate().exits(2).says("logging.yaml:1");
+    project.remove(RULES);
+    project.gate().exits(3);
+    project.approve("--policy", &key).exits(0);
+    project.gate().exits(0);
+}
+
+#[test]
+fn rules_with_no_other_policy_apply_from_a_subfolder() {
+    let project = Project::repository();
+    project.write(RULES, USE_LOGGER).write("src/a.js", "console.log(1);\n");
+    let mut lmp = project.command(lmp_tests::binary("lmp"));
+    lmp_tests::Run::of(lmp.arg("evaluate").current_dir(project.path("src")))
+        .exits(1)
+        .says("use-logger");
 }

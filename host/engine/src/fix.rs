@@ -1,12 +1,12 @@
 //! Works out what a run's safe fixes make of each file. Nothing here writes.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
 
 use lmp_evidence::{Edit, Evidence, Finding, FindingStatus};
-use lmp_tree::{ByteMap, FileClass, Tree};
+use lmp_tree::{ByteMap, FileClass, Language, Tree};
 
+use crate::analyse::Secrets;
 use crate::limits;
 
 /// One file's fixes.
@@ -20,9 +20,26 @@ pub struct FixedFile {
 pub struct Rewrite {
     /// In the file's own encoding and line ends.
     pub bytes: Vec<u8>,
-    /// As rules see it.
+    /// As rules see it, with secrets masked.
     pub before: String,
     pub after: String,
+}
+
+impl Rewrite {
+    fn masked(mut self, path: &str, evidence: &Evidence) -> Self {
+        let lines = Tree::text_only(path, Language::Text, self.before.clone(), false);
+        let mut secrets = Secrets::default();
+        for finding in evidence.findings.iter().filter(|finding| finding.path == path) {
+            if finding.excerpt.as_ref().is_some_and(|excerpt| excerpt.sensitive) {
+                let start = offset(&lines, finding.line, finding.column);
+                secrets
+                    .add(&self.before[start..offset(&lines, finding.end_line, finding.end_column)]);
+            }
+        }
+        secrets.mask(&mut self.before);
+        secrets.mask(&mut self.after);
+        self
+    }
 }
 
 /// Of fixes that overlap, the first is taken. A further run finds what is left.
@@ -43,7 +60,8 @@ pub fn fixed_files(evidence: &Evidence, workspace: &Path) -> Vec<FixedFile> {
         FixedFile {
             path: path.to_owned(),
             fixes: fixes.len(),
-            outcome: rewrite(workspace, path, sha256, &fixes.concat()),
+            outcome: rewrite(workspace, path, sha256, &fixes.concat())
+                .map(|it| it.masked(path, evidence)),
         }
     };
     by_file.into_iter().map(fixed).collect()
@@ -69,6 +87,9 @@ fn rewrite(
     sha256: Option<&str>,
     edits: &[Edit],
 ) -> Result<Rewrite, String> {
+    if workspace.join(path).is_symlink() {
+        return Err("it is a link; fix the file that it leads to".into());
+    }
     let old = lmp_trust::disk::read(&workspace.join(path), limits::SOURCE_BYTES)
         .map_err(|e| e.to_string())?;
     let class = lmp_tree::classify_with(path, &old);
@@ -88,7 +109,9 @@ fn rewrite(
     let lines = Tree::text_only(path, class.language, before.clone(), false);
     let (mut bytes, mut kept) = (Vec::new(), 0);
     for edit in edits {
-        let range = map.range(offsets(&lines, edit));
+        let range = map.range(
+            offset(&lines, edit.line, edit.column)..offset(&lines, edit.end_line, edit.end_column),
+        );
         bytes.extend(&old[kept..range.start]);
         bytes.extend(map.encode(&edit.text).ok_or("its encoding cannot hold the fix's text")?);
         kept = range.end;
@@ -106,13 +129,9 @@ fn rewrite(
     }
 }
 
-fn offsets(text: &Tree, edit: &Edit) -> Range<usize> {
-    let offset = |line, column: u32| {
-        let (start, line) = text.line_text(line);
-        start as usize
-            + line.char_indices().nth(column as usize - 1).map_or(line.len(), |(at, _)| at)
-    };
-    offset(edit.line, edit.column)..offset(edit.end_line, edit.end_column)
+fn offset(text: &Tree, line: u32, column: u32) -> usize {
+    let (start, line) = text.line_text(line);
+    start as usize + line.char_indices().nth(column as usize - 1).map_or(line.len(), |(at, _)| at)
 }
 
 fn unread_parts(path: &str, class: FileClass, text: &str) -> Result<usize, String> {

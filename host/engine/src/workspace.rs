@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
 use lmp_evidence::ARTIFACTS_FOLDER;
-use lmp_policy::{POLICY_FILE, POLICY_PATH};
+use lmp_policy::{FOLDER, POLICY_FILE, POLICY_PATH, RULES_FOLDER};
 use lmp_scope::{EntryKind, Repository, ScopeError};
 use lmp_trust::Home;
 
@@ -166,7 +166,8 @@ fn open_git(folder: &Path) -> Result<Option<Repository>, ScopeError> {
 }
 
 fn has_policy_on_disk(folder: &Path) -> bool {
-    folder.join(POLICY_PATH).symlink_metadata().is_ok()
+    let places = [folder.join(POLICY_PATH), folder.join(FOLDER).join(RULES_FOLDER)];
+    places.iter().any(|place| place.symlink_metadata().is_ok())
 }
 
 fn has_committed_policy(folder: &Path) -> Result<bool, ScopeError> {

@@ -184,7 +184,7 @@ impl Finding {
             .chain(
                 related.iter_mut().map(|Related { message, path: _, line: _, column: _ }| message),
             )
-            .chain(excerpt.as_mut().map(|Excerpt { text, highlight: _ }| text))
+            .chain(excerpt.as_mut().map(|Excerpt { text, highlight: _, sensitive: _ }| text))
     }
 }
 

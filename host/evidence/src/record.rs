@@ -342,6 +342,8 @@ pub struct Excerpt {
     pub text: String,
     /// The bytes of `text` that belong to the finding.
     pub highlight: Range<usize>,
+    /// The finding is a secret.
+    pub sensitive: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -47,6 +47,15 @@ impl PatternRule {
         &self.rule.id
     }
 
+    pub fn severity(&self) -> Severity {
+        self.rule.severity
+    }
+
+    /// Differs whenever its YAML does.
+    pub fn source(&self) -> String {
+        self.rule.options_json()
+    }
+
     pub fn error(&self, message: impl ToString) -> TextError {
         error(&self.file, self.line, message)
     }

@@ -10,7 +10,9 @@ const RUN: &str = include_str!("run.json");
 fn run() -> Evidence {
     let mut evidence: Evidence = serde_json::from_str(RUN).unwrap();
     evidence.findings[0].excerpt =
-        Some(Excerpt { text: "\tf(\"🦀\"); eval(s);".into(), highlight: 12..19 });
+        Some(Excerpt {
+            text: "\tf(\"🦀\"); eval(s);".into(), highlight: 12..19, sensitive: false
+        });
     evidence.conclude();
     evidence
 }
@@ -249,7 +251,8 @@ fn no_field_can_act_in_any_format() {
         let Ok(mut evidence) = serde_json::from_value::<Evidence>(changed) else {
             continue;
         };
-        evidence.findings[0].excerpt = Some(Excerpt { text: HOSTILE.into(), highlight: 13..22 });
+        evidence.findings[0].excerpt =
+            Some(Excerpt { text: HOSTILE.into(), highlight: 13..22, sensitive: false });
         tried += 1;
         for &format in Format::value_variants() {
             let report = render(&evidence, format);

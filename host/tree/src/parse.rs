@@ -69,6 +69,7 @@ fn read(path: &str, class: FileClass, text: &str, test: bool) -> Result<Parts, P
         match parse(filled.text()) {
             Ok(parts) => return Ok(filled.note_gaps(parts)),
             Err(limit @ ParseError::Limit(_)) => return Err(limit),
+            // The error of the text as it was written is the one to report.
             Err(_) => {}
         }
     }

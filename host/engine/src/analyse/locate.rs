@@ -59,7 +59,7 @@ impl<'a> Locator<'a> {
             let (start, end) = (tree.position(span.start), tree.position(span.end));
             [start.line, start.column, end.line, end.column]
         });
-        let excerpt = span.map(|span| self.excerpt(span, place[0]));
+        let excerpt = span.map(|span| self.excerpt(span, place[0], found.marks.sensitive));
         let observed = match (&found.observed, span) {
             (Some(text), _) => one_line(text, limits::OBSERVED_CHARS),
             (None, Some(span)) => one_line(slice(&self.shown, span), limits::OBSERVED_CHARS),
@@ -187,7 +187,7 @@ impl<'a> Locator<'a> {
         Some(Allow { index, reason: sentence(&comment.reason) })
     }
 
-    fn excerpt(&self, span: Span, line: u32) -> Excerpt {
+    fn excerpt(&self, span: Span, line: u32, sensitive: bool) -> Excerpt {
         let (offset, text) = self.tree.line_text(line);
         let line = &self.shown[offset as usize..][..text.len()];
         let start = (span.start.saturating_sub(offset) as usize).min(line.len());
@@ -199,6 +199,7 @@ impl<'a> Locator<'a> {
         Excerpt {
             text: [before, &line[from..to], after].concat(),
             highlight: before.len() + start - from..before.len() + end - from,
+            sensitive,
         }
     }
 }

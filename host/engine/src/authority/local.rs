@@ -1,6 +1,6 @@
 //! The rules that a policy sets up itself: its `rules/*.yaml`, and bundled rules that no Mind brings.
 
-use lmp_mind::VerifiedMind;
+use lmp_mind::{Severity, VerifiedMind, differing};
 use lmp_patterns::{LocalMind, MATCHER, is_rule_file};
 use lmp_policy::{FOLDER, Policy};
 use lmp_sandbox::Sandbox;
@@ -37,4 +37,24 @@ pub fn mind(
         }
     }
     Ok(local)
+}
+
+/// A digest tells an approver nothing, so this says which rules an edit of the files is about.
+pub fn changes(old: &Folder, new: &Folder) -> Vec<String> {
+    let rules = |folder: &Folder| -> Vec<_> {
+        let files = folder.rule_files().filter(|(path, _)| is_rule_file(path));
+        let rules =
+            files.flat_map(|(path, bytes)| lmp_patterns::read(path, bytes).unwrap_or_default());
+        rules.map(|rule| (rule.id().to_owned(), (rule.severity(), rule.source()))).collect()
+    };
+    let describe =
+        |(id, old, new): (_, Option<(Severity, _)>, Option<(Severity, _)>)| match (old, new) {
+            (Some((old, _)), Some((new, _))) if old != new => {
+                format!("makes the rule `{id}` {}", new.name())
+            }
+            (Some(_), Some(_)) => format!("rewrites the rule `{id}`"),
+            (None, _) => format!("adds the rule `{id}`"),
+            (_, None) => format!("removes the rule `{id}`"),
+        };
+    differing(rules(old), rules(new)).map(describe).collect()
 }

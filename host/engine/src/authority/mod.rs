@@ -176,6 +176,7 @@ impl Authority {
             Some(working) => [
                 lmp_policy::describe_changes(ruling, working),
                 mind_changes((tip, ruling), (head, working)),
+                local::changes(tip, head),
             ]
             .concat(),
             None => vec!["removes the policy".to_owned()],
@@ -272,7 +273,15 @@ impl Authority {
             None => Vec::from_iter(bundled::get(bundled::DEFAULT)),
         };
         if let Some(policy) = policy.filter(|_| self.refused.is_empty()) {
-            minds.extend(local::mind(folder, policy, &minds, sandbox)?);
+            // An edit that awaits approval blocks the run anyway, and may be what mends these rules.
+            let awaits_approval = self.policy_change.as_ref().is_some_and(|edit| !edit.approved);
+            match local::mind(folder, policy, &minds, sandbox) {
+                Err(error) if awaits_approval => {
+                    self.notes.push(format!("the base's own rules did not run: {error}"));
+                    return Ok(minds);
+                }
+                local => minds.extend(local?),
+            }
             let manifests = minds.iter().map(VerifiedMind::manifest);
             policy
                 .validate_against(manifests)

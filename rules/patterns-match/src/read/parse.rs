@@ -215,9 +215,11 @@ impl Draft {
         let is_list = matches!(node.class, Class::Block | Class::Import)
             || (self.language == Language::Yaml
                 && matches!(node.class, Class::Object | Class::Array));
+        // These may consist of one metavariable, which then stands for their name.
+        let is_name = matches!(node.class, Class::ImportedName | Class::Binding);
         let within = |range: &Range<u32>| range.start <= span.start && span.end <= range.end;
         match self.holes.iter().find(|(range, ..)| within(range) && !span.is_empty()) {
-            Some((.., Hole::Metavariable(..))) if node.class == Class::ImportedName => None,
+            Some((.., Hole::Metavariable(..))) if is_name => None,
             Some((.., hole)) if !is_list => Some(hole.clone()),
             _ if node.kind == Kind::Ellipsis => Some(Hole::Ellipsis(None)),
             _ if node.class == Class::Text => tokens::as_hole(node.value.as_deref()?),
