@@ -216,8 +216,8 @@ fn difference(old: &Claim, new: &Claim, depth: usize) -> Kind {
         return Kind::Circular;
     }
     let unit = origins(old.subject).next().filter(|it| {
-        it.op == Op::Call && !it.text.starts_with(|first: char| first.is_ascii_uppercase())
-            || it.op == Op::Call && it.owner().is_empty()
+        let is_capital = it.text.starts_with(|first: char| first.is_ascii_uppercase());
+        it.op == Op::Call && (!is_capital || it.owner().is_empty())
     });
     if before.is_data
         && unit.is_some_and(|unit| {
