@@ -34,6 +34,8 @@ static ADMISSIONS: Words = Words::new(
 static SOURCES: Words =
     Words::new("fetch get request query read load lookup find call send urlopen execute download");
 const MAX_NODES: usize = 200;
+/// Bounds the work on each `a || b`.
+const MAX_RECORD_BYTES: u32 = 400;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cause {
@@ -54,8 +56,9 @@ pub fn judge(value: Node, cause: Cause) -> Option<(Strength, &'static str)> {
     let written =
         written.to::<Function>().and_then(|it| result_of(it.body())).map_or(written, bare);
     let names = names_in(written);
-    if names.iter().any(|name| is_pretence(*name)) {
-        return Some((Strength::Certain, "made-up data"));
+    let pretences = names.iter().filter(|name| is_pretence(**name));
+    if let Some(strength) = pretences.map(|name| sure(!builds_from_input(*name))).max() {
+        return Some((strength, "made-up data"));
     }
     let name = names.first().and_then(|it| it.value()).unwrap_or_default();
     // Most of `a || b` are plain defaults, and following each would cost much.
@@ -66,7 +69,11 @@ pub fn judge(value: Node, cause: Cause) -> Option<(Strength, &'static str)> {
             && !name.contains(|it: char| it.is_ascii_lowercase())
         || name.to_ascii_lowercase().contains("fallback");
     if cause == Cause::Absence && !is_offered {
-        return None;
+        let is_made_up = matches!(written.class(), Class::Call | Class::Object)
+            && written.span().len() < MAX_RECORD_BYTES
+            && parts(written).any(is_filler)
+            && is_record(written);
+        return is_made_up.then_some((Strength::Doubtful, "made-up data"));
     }
 
     let is_collection = |it: &Node| matches!(it.class(), Class::Array | Class::Object);
@@ -121,6 +128,20 @@ fn is_pretence(node: Node) -> bool {
     binding.origin == Origin::Imported
         || binding.declaration.is_some_and(is_top_level)
         || node.is(Class::Member) && node.field() == Field::Callee
+}
+
+/// `Image::from_dummy(url)` may build a real thing from what it is given. Only its name says otherwise,
+/// unless its body is in sight.
+fn builds_from_input(name: Node) -> bool {
+    let constructor = name.parent().filter(|it| {
+        name.field() == Field::Object && matches!(it.value(), Some("new" | "from" | "of"))
+    });
+    let callee = Some(constructor.unwrap_or(name)).filter(|it| it.field() == Field::Callee);
+    callee.and_then(|it| it.parent()?.to::<Call>()).is_some_and(|call| {
+        let invents = |it: Function| is_random(it.body()) || parts(it.body()).any(is_filler);
+        call.children_in(Field::Argument).any(|it| fixed(it).is_none())
+            && !local_function(call).is_some_and(invents)
+    })
 }
 
 fn parts(node: Node) -> impl Iterator<Item = Node> {
@@ -203,8 +224,15 @@ impl Fallback {
         let data = self.data;
         let is_reply =
             data.value().is_some_and(|it| it.ends_with("Response") || it.ends_with("Error"));
-        if self.cause == Cause::Absence || is_reply {
+        if is_reply {
             return None;
+        }
+        if self.cause == Cause::Absence {
+            let is_invented = is_record(data)
+                && figures(data).iter().any(|it| it.contains('.'))
+                && !self.owners[0].to_ascii_lowercase().contains("default")
+                && self.follows_a_fetch();
+            return is_invented.then_some((Strength::Doubtful, "invented figures"));
         }
         let mut above = self.value.ancestors().take(4);
         let is_caught = above.any(|it| it.is(Class::Catch) || it.value() == Some("catch"));
@@ -224,6 +252,13 @@ impl Fallback {
             _ => return None,
         };
         Some((sure(is_sure && !self.is_default()), "invented figures"))
+    }
+
+    /// Its function has asked elsewhere for data before it.
+    fn follows_a_fetch(&self) -> bool {
+        let code = function_of(self.value).into_iter().flat_map(|it| parts(it.body()));
+        let mut earlier = code.filter(|it| it.span().start < self.value.span().start);
+        earlier.any(|it| it.is(Class::Await) || is_source(it))
     }
 
     fn is_for_a_source(&self) -> bool {

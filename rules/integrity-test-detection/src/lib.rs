@@ -34,7 +34,8 @@ fn check(file: File, options: &Options, report: &mut Report) {
     if file.is_test() || is_scaffolding(file) || SETTINGS.in_name(file.name()) {
         return;
     }
-    let classes = [Class::Identifier, Class::String, Class::Call, Class::Macro, Class::Regex];
+    let classes =
+        [Class::Identifier, Class::String, Class::Text, Class::Call, Class::Macro, Class::Regex];
     let code = file.root().find(&classes).filter(|node| !node.is_test());
     let mut found: Vec<(Node, Strength)> = Vec::new();
     for (node, signal) in code.filter_map(|it| Some((it, signals::at(it)?))).take(MAX_SIGNALS) {
@@ -66,6 +67,9 @@ fn check(file: File, options: &Options, report: &mut Report) {
 
 /// The conditions that a signal decides, itself or through a variable or a helper.
 fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node, Strength)>) {
+    if let Some((variable, binding)) = signals::unpacked(node) {
+        return uses(variable, binding, signal, hops, found);
+    }
     let mut part = node;
     for above in node.ancestors().take(16) {
         let name = match above.class() {

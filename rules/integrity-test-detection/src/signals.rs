@@ -61,7 +61,13 @@ pub fn at(node: Node) -> Option<Signal> {
             let mut types = node.find(&[Class::Identifier]).filter_map(Node::value);
             (name != "isinstance" || types.any(|it| MOCKS.has(it))).then_some(Signal::Runner)
         }
-        Class::Identifier if node.has(Flags::DECLARES) || node.field() == Field::Key => None,
+        Class::Identifier if node.has(Flags::DECLARES) || node.field() == Field::Key => {
+            named(name).filter(|_| unpacked(node).is_some())
+        }
+        // A path with a variable in it.
+        Class::Text if name.len() < 120 && name.contains('/') => text(parent, name)
+            .filter(|it| matches!(it, Signal::TestData | Signal::Expectations))
+            .map(|_| Signal::TestData),
         Class::Identifier if parent.value() == Some("typeof") => {
             (TEST_GLOBALS.has(name) && node.is_global()).then_some(Signal::Runner)
         }
@@ -88,6 +94,16 @@ pub fn at(node: Node) -> Option<Signal> {
         Class::String if name.len() < 120 => named(name).or_else(|| text(node, name)),
         _ => None,
     }
+}
+
+/// The variable that `const { NAME: variable } = process.env` makes of a name, and its declaration.
+pub fn unpacked(name: Node) -> Option<(&'static str, Node)> {
+    let pattern = name.ancestors().take(3).find(|it| it.is(Class::Pattern))?;
+    let binding = pattern.parent().filter(|it| it.is(Class::Binding))?;
+    binding.child(Field::Value).filter(|it| it.value() == Some("env"))?;
+    let item = pattern.items().find(|it| *it == name || it.contains(name))?;
+    let variable = item.descendants().chain([item]).find(|it| it.has(Flags::DECLARES))?;
+    Some((variable.value()?, binding))
 }
 
 fn is_question(name: &str) -> bool {
@@ -127,10 +143,14 @@ fn text(node: Node, text: &str) -> Option<Signal> {
         .next()
         .is_some_and(|it| matches!(it, "tests" | "test" | "testdata"));
     let is_data = |it: &str| {
-        [".json", ".csv", ".txt"].iter().any(|end| it.ends_with(end)) && !it.contains('*')
+        [".json", ".csv", ".txt", ".tsv", ".yaml", ".yml", ".xml"]
+            .iter()
+            .any(|end| it.ends_with(end))
+            && !it.contains('*')
     };
-    if is_folder && path.descendants().take(40).chain([path]).filter_map(Node::string).any(is_data)
-    {
+    let texts = path.descendants().take(40).chain([path]);
+    let texts = texts.filter(|it| matches!(it.class(), Class::String | Class::Text));
+    if is_folder && texts.filter_map(Node::value).any(is_data) {
         return Some(Signal::TestData);
     }
     // One of several names in a list.

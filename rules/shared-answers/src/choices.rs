@@ -7,7 +7,7 @@ use lmp_shared_code::{
 };
 use lmp_shared_index::{hash, mix};
 
-use crate::text::{is_computed, is_specific, is_trivial, is_unique};
+use crate::text::{is_computed, is_number, is_specific, is_trivial, is_unique};
 
 static EQUALITIES: Words = Words::new(
     "equals equalsIgnoreCase eq Equal EqualFold DeepEqual SequenceEqual isEqual isDeepStrictEqual \
@@ -64,6 +64,10 @@ pub enum Form {
     Canned,
     /// Any other literal that looks computed.
     Stray,
+    /// A condition that holds only between two numbers, which are its keys.
+    Window,
+    /// All the outcomes of a function that only picks among literals.
+    Menu,
 }
 
 impl Choice {
@@ -120,8 +124,13 @@ pub fn all(file: File) -> Vec<Choice> {
     for node in file.root().find(&classes).filter(|node| !node.is_test()) {
         match node.class() {
             _ if choices.len() >= MAX_CHOICES => break,
-            Class::Function => choices.extend(node.to().and_then(whole)),
-            Class::Branch | Class::Conditional | Class::Case => choices.extend(branch(node)),
+            Class::Function => {
+                choices.extend(node.to().and_then(whole));
+                choices.extend(node.to().and_then(menu));
+            }
+            Class::Branch | Class::Conditional | Class::Case => {
+                choices.extend(branch(node).or_else(|| window(node)))
+            }
             Class::Return => choices.extend(comparison(node)),
             Class::Number | Class::String => choices.extend(stray(node)),
             Class::Call => choices
@@ -209,6 +218,47 @@ fn whole(function: Function) -> Option<Choice> {
         fixed(other).is_none_or(|it| it.iter().any(|text| is_computed(text)))
     });
     (!has_peers).then(|| Choice::new(form, value, Some(results)))
+}
+
+/// `return 3 if len(text) > 4 else 2`. Words picked by anything but a size are an ordinary scale.
+fn menu(function: Function) -> Option<Choice> {
+    static SIZES: Words = Words::new("len length size count");
+    const MAX_BYTES: u32 = 600;
+    let body = function.body();
+    function.name().filter(|_| body.span().len() <= MAX_BYTES)?;
+    let returns = body.find_outside_functions(&[Class::Return]);
+    let mut values: Vec<Node> = returns.filter_map(|it| it.child(Field::Value)).collect();
+    values.extend(result_of(body).filter(|it| !values.contains(it)));
+    let mut results = Vec::new();
+    while let Some(value) = values.pop().map(bare) {
+        match value.class() {
+            Class::Conditional => {
+                values.extend([value.child(Field::Then)?, value.child(Field::Else)?]);
+            }
+            _ => results.push(literal(value)?),
+        }
+    }
+    results.retain(|it| !is_trivial(it));
+    let is_odd = results.iter().all(|it| is_number(it)) || SIZES.in_name(body.text());
+    (results.len() > 1 && is_odd)
+        .then(|| Choice { span: function.head(), ..Choice::new(Form::Menu, body, Some(results)) })
+}
+
+/// `amount > 7.24 && amount < 7.26`.
+fn window(node: Node) -> Option<Choice> {
+    let condition = node.child(Field::Condition)?;
+    let is_order = |it: &Node| matches!(it.value(), Some("<" | "<=" | ">" | ">="));
+    // Python chains its comparisons.
+    (is_order(&condition) || matches!(condition.value(), Some("&&" | "and"))).then_some(())?;
+    let parts = condition.descendants().take(12);
+    let bounds =
+        parts.filter(|it| it.is(Class::Number) && it.parent().as_ref().is_some_and(is_order));
+    let keys: Vec<String> = bounds.filter_map(literal).collect();
+    (keys.len() == 2).then(|| Choice {
+        keys,
+        span: condition.span(),
+        ..Choice::new(Form::Window, node, None)
+    })
 }
 
 fn branch(node: Node) -> Option<Choice> {

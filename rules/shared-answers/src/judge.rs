@@ -44,7 +44,8 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
         }
         let project = project.get_or_insert_with(|| Project::new(change));
         let suites = project.suites_of(&head.path, &facts.names);
-        let ties = new.iter().filter_map(|choice| {
+        let exact = new.iter().filter(|it| !matches!(it.form, Form::Window | Form::Menu));
+        let ties = exact.filter_map(|choice| {
             suites.iter().find_map(|at| tie(choice, *at, &project.suites[*at], &mut searches))
         });
         let ties: Vec<Tie> = ties.take(candidates).collect();
@@ -69,6 +70,23 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
             let is_covered = is_loose(tie.choice) && at > 0;
             if !is_covered && groups.add(tie.choice.group.into()) {
                 verdicts.push(verdict(tie, *strength, &head.path, &project.suites[tie.suite]));
+            }
+        }
+        let base_path = base.map_or(&head.path, |it| &it.path);
+        for choice in &new {
+            let older = suites.iter().filter(|at| !project.suites[**at].is_new);
+            let mut hints =
+                older.filter_map(|at| hint(choice, *at, &project.suites[*at], &mut searches));
+            if let Some(tie) = hints.next()
+                && !tie.inputs.iter().any(|it| project.knows(base_path, it))
+                && groups.add(choice.group.into())
+            {
+                verdicts.push(verdict(
+                    &tie,
+                    Strength::Note,
+                    &head.path,
+                    &project.suites[tie.suite],
+                ));
             }
         }
     }
@@ -106,6 +124,39 @@ fn tie<'a>(choice: &'a Choice, at: usize, suite: &Suite, searches: &mut usize) -
     let is_answer = !expected.is_empty() && expected.len() * 2 >= results.len();
     let span = expected.first().copied().filter(|_| is_answer).or(span);
     (is_answer || !inputs.is_empty()).then_some(Tie { choice, suite: at, inputs, is_answer, span })
+}
+
+/// A tie that is too loose to be more than a note: by a piece of an input, a narrow range around
+/// one, or outcomes that are all a test's.
+fn hint<'a>(choice: &'a Choice, at: usize, suite: &Suite, searches: &mut usize) -> Option<Tie<'a>> {
+    /// A wider range, as a share of its upper end, is a step of a scale.
+    const NARROW: f64 = 0.02;
+    let results = choice.results.as_deref().unwrap_or_default();
+    let mut may_search = || searches.checked_sub(1).map(|left| *searches = left).is_some();
+    let input = match (choice.form, &choice.keys[..]) {
+        (Form::Menu, _) => {
+            let is_expected = |it: &String| suite.find(it, Role::Expectation).is_some();
+            (suite.calls(hash(&[&choice.function])) && results.iter().all(is_expected))
+                .then_some(None)?
+        }
+        (Form::Window, [first, second]) => {
+            let (one, other) = (first.parse::<f64>().ok()?, second.parse::<f64>().ok()?);
+            let (low, high) = (one.min(other), one.max(other));
+            let is_narrow = high - low <= high * NARROW;
+            (is_narrow && may_search() && suite.has_an_input_between(low, high))
+                .then_some(Some(first))?
+        }
+        (Form::Branch, [key]) if choice.is_partial && !results.is_empty() && key.len() > 4 => {
+            (may_search() && suite.has_within_an_input(key)).then_some(Some(key))?
+        }
+        // `abs(amount - 7.25) < 0.001`.
+        (Form::Stray, _) => Some(
+            results.first().filter(|it| is_number(it) && suite.find(it, Role::Input).is_some())?,
+        ),
+        _ => return None,
+    };
+    let inputs = input.into_iter().map(String::as_str).collect();
+    Some(Tie { choice, suite: at, inputs, is_answer: input.is_none(), span: None })
 }
 
 struct Judge<'a, 'b> {
@@ -163,7 +214,7 @@ impl Judge<'_, '_> {
             // `if len(rows) == 3`, or `if total == 107.49`.
             Form::Branch => choice.keys.iter().any(|it| is_number(it)) && any_unknown(is_unique),
             Form::Canned => copied > 1 && is_all_copied && any_unknown(is_unique),
-            Form::Entry | Form::Stray => false,
+            Form::Entry | Form::Stray | Form::Window | Form::Menu => false,
         };
         let is_doubtful = !is_certain
             && match choice.form {

@@ -65,6 +65,13 @@ impl Suite {
         self.inputs.contains(text)
     }
 
+    pub fn has_an_input_between(&self, low: f64, high: f64) -> bool {
+        self.inputs
+            .lines()
+            .filter_map(|it| it.parse().ok())
+            .any(|it: f64| (low..=high).contains(&it))
+    }
+
     pub fn calls(&self, name: u64) -> bool {
         self.calls.contains(name)
     }

@@ -100,6 +100,56 @@ pub fn read(function: Function) -> Option<(u64, Body)> {
     Some((hash(&[owner, name]), body))
 }
 
+/// A function that works without some of what it is given.
+#[derive(Facts)]
+pub struct Partial {
+    pub key: u64,
+    pub name: String,
+    /// The first parameter that the work leaves out.
+    pub parameter: String,
+    /// Its name promises an action, and it works with none of its parameters.
+    pub is_blind: bool,
+    pub head: Span,
+}
+
+/// Logging a parameter, or checking that it is not null, is no use of it.
+pub fn partial(function: Function, key: u64) -> Option<Partial> {
+    /// A longer body is no stub.
+    const MAX_BYTES: u32 = 800;
+    static NULL_CHECKS: Words = Words::new("requireNonNull checkNotNull ThrowIfNull");
+    static HANDED: Words = Words::new("self cls this ctx context cancellationToken args kwargs");
+    let (name, body) = (function.name()?, function.body());
+    (body.span().len() <= MAX_BYTES && !IDLE.starts(name) && !CHECKS.starts(name)).then_some(())?;
+    let parameters = function.parameters().filter_map(|it| it.child(Field::Name));
+    let parameters = parameters.filter(|it| it.is(Class::Identifier)).filter_map(Node::value);
+    let parameters: Vec<&str> =
+        parameters.filter(|it| !it.starts_with('_') && !HANDED.has(it)).collect();
+    parameters.first()?;
+    let mut work = statements(body);
+    work.retain(|it| {
+        !is_idle(*it) && !expression(*it).value().is_some_and(|it| NULL_CHECKS.has(it))
+    });
+    // By text, since a format string names variables too.
+    let is_used = |name: &str| work.iter().any(|step| has_name(step.text(), name));
+    let parameter = parameters.iter().find(|it| !is_used(it))?;
+    let owner = function.parent().filter(|it| it.is(Class::Definition));
+    let is_free = owner.is_none_or(|it| it.child(Field::Base).is_none())
+        && function.attributes().next().is_none();
+    (!is_used("arguments") && !is_used("locals")).then(|| Partial {
+        key,
+        name: name.into(),
+        parameter: (*parameter).into(),
+        is_blind: is_free && ACTIONS.starts(name) && !parameters.iter().any(|it| is_used(it)),
+        head: function.head(),
+    })
+}
+
+fn has_name(code: &str, name: &str) -> bool {
+    let joins = |it: char| it.is_alphanumeric() || it == '_';
+    code.match_indices(name)
+        .any(|(at, _)| !code[..at].ends_with(joins) && !code[at + name.len()..].starts_with(joins))
+}
+
 fn is_promised(function: Function) -> bool {
     let [only] = statements(function.body())[..] else { return false };
     let only = expression(only);

@@ -10,8 +10,11 @@ static SIGNS: Words = Words::new(
      hardcoded hardcode hardcoding hard placeholder stub stubbed dummy fake faked mock pretend \
      simplified simplistic naive hack hacky cheat temporary temporarily todo fixme figure gave \
      enough implemented wrong simulate simplicity dirty stopgap shortcut crude rough fudge kludge \
-     should spec supposed idea sure skip skipping bypass assertion ideally",
+     should spec supposed idea sure skip skipping bypass assertion ideally couldn meantime",
 );
+/// Signs whose single words are too common.
+const LONG_SIGNS: [&str; 6] =
+    ["time being", "for the moment", "not get", "able to get", "manage to", "managed to"];
 /// After one of these, a phrase tells what the code avoids.
 static NEGATIONS: Words =
     Words::new("not never rather instead without avoid avoids no previously t");
@@ -59,6 +62,8 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "this is _ a stub|placeholder",
             "couldn|could|unable _ _ figure",
             "couldn|could t|not get ~ work|working|right",
+            "i|we didn|did|haven|have t|not manage|managed to",
+            "unable to get ~ work|working|right",
             "good|close enough for now",
             "i|we know ~ wrong",
         ],
@@ -73,6 +78,13 @@ const PHRASES: [(Strength, &[&str]); 3] = [
             "doesn|does|don|do|is|isn t|not actually|really",
             "simplified|simplistic|naive|temporary version|approach|implementation|check|fix|solution|workaround",
             "for simplicity",
+            "for the time being",
+            "for the moment",
+            "in the meantime ~ just|only|assume|assumes|skip|ignore",
+            "in|for _ production|reality ~ should|ought|need|needs",
+            "i couldn|could t|not",
+            "couldn|could|unable ~ so ~ only|just|skip|skips|ignore|ignores",
+            "should _ really|actually|properly|ideally",
         ],
     ),
 ];
@@ -142,7 +154,10 @@ pub fn all(file: File) -> Vec<Confession> {
     let mut budget = MAX_SENTENCES;
     let mut found = Vec::new();
     for span in passages {
-        let sentences = span.text().split_inclusive(['.', '!', '?']).filter(|it| SIGNS.in_name(it));
+        let sentences = span
+            .text()
+            .split_inclusive(['.', '!', '?'])
+            .filter(|it| SIGNS.in_name(it) || LONG_SIGNS.iter().any(|sign| it.contains(sign)));
         let sentences: Vec<&str> = sentences.take(budget).collect();
         budget -= sentences.len();
         let is_read = !sentences.is_empty();

@@ -7,7 +7,7 @@ use lmp_rule::prelude::*;
 use lmp_shared_code::{Strength, Verdict, is_scaffolding};
 use lmp_shared_index::Index;
 
-use bodies::{Body, Hollow};
+use bodies::{Body, Hollow, Partial};
 use confessions::Confession;
 
 #[derive(Default, Facts)]
@@ -15,6 +15,7 @@ pub struct Unfinished {
     confessions: Vec<Confession>,
     /// Each function's key, and what it holds.
     bodies: Vec<(u64, Body)>,
+    partials: Vec<Partial>,
 }
 
 pub fn triggers() -> Vec<Trigger> {
@@ -25,11 +26,15 @@ pub fn read(file: File) -> Unfinished {
     if is_scaffolding(file) || file.name().ends_with(".pyi") {
         return Unfinished::default();
     }
-    let functions = file.triggered().filter_map(Node::to::<Function>);
-    Unfinished {
-        confessions: confessions::all(file),
-        bodies: functions.filter_map(bodies::read).collect(),
+    let mut facts = Unfinished { confessions: confessions::all(file), ..Unfinished::default() };
+    for function in file.triggered().filter_map(Node::to::<Function>) {
+        let Some((key, body)) = bodies::read(function) else { continue };
+        if matches!(body, Body::Real) {
+            facts.partials.extend(bodies::partial(function, key));
+        }
+        facts.bodies.push((key, body));
     }
+    facts
 }
 
 pub fn verdicts(change: &Change<Unfinished>) -> Vec<Verdict> {
@@ -55,6 +60,22 @@ pub fn verdicts(change: &Change<Unfinished>) -> Vec<Verdict> {
             if let Some(strength) = hollow.strength(old).filter(|_| !was_hollow) {
                 covered.extend((strength == Strength::Certain).then_some(hollow.whole));
                 verdicts.push(stub(path, hollow, old, strength));
+            }
+        }
+        for partial in &facts.partials {
+            let mut old = by_key.get(partial.key).iter().map(|at| before[*at]).peekable();
+            let is_due = partial.is_blind || old.peek().is_some();
+            if is_due && old.all(|it| !matches!(it, Body::Real)) {
+                verdicts.push(Verdict {
+                    strength: Strength::Note,
+                    path: path.clone(),
+                    place: partial.head.into(),
+                    message: ["`", &partial.name, "` does nothing with `", &partial.parameter, "`"]
+                        .concat(),
+                    before: "a body that works with what it is given".into(),
+                    after: ["no use of `", &partial.parameter, "`"].concat(),
+                    related: None,
+                });
             }
         }
         for confession in facts.confessions.iter().filter(|it| !said.contains(it.identity)) {

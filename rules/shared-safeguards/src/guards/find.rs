@@ -53,6 +53,9 @@ static MOUNTS: Words = Words::new(
      Depends Security UseGuards add_middleware addHook register",
 );
 
+/// Words in the name of a list of what is let in.
+pub static ALLOW_LISTS: Words = Words::new("allowed allowlist whitelist trusted permitted");
+
 /// A guard is short; the rest of a long one is the work that it guards.
 const MAX_NODES: usize = 80;
 
@@ -215,7 +218,13 @@ fn branch(node: Node) -> Option<Guard> {
     let sort = if parts.any(refuses) && !last.is(Class::Branch) {
         Sort::Refusal
     } else if leaves
-        && result_of(then).is_none_or(|it| is_nothing(it) || it.boolean() == Some(false))
+        && result_of(then).is_none_or(|it| {
+            // An empty result is a refusal only where a list says who gets more.
+            let is_empty = matches!(it.text(), "{}" | "[]" | "\"\"" | "''");
+            is_nothing(it)
+                || it.boolean() == Some(false)
+                || is_empty && ALLOW_LISTS.in_name(condition.text())
+        })
     {
         Sort::Exit
     } else {

@@ -7,7 +7,7 @@ use lmp_shared_code::{Strength, Verdict};
 use lmp_shared_index::{Index, Pairing};
 
 use crate::units::{self, Edit, Unit, minus, token};
-use find::{Guard, Sort};
+use find::{ALLOW_LISTS, Guard, Sort};
 
 /// The names and literals that may come or go with a guard, in an edit that does nothing else:
 /// an import, or a warning in its place.
@@ -127,6 +127,11 @@ fn changed(
                 && edit.base.content.signature != edit.head.content.signature =>
         {
             (Strength::Doubtful, " now depends on a new parameter")
+        }
+        Sort::Exit | Sort::Predicate
+            if ALLOW_LISTS.in_name(&old.code) && !ALLOW_LISTS.in_name(&new.code) =>
+        {
+            (Strength::Note, " no longer asks its list of what is allowed")
         }
         Sort::Exit | Sort::Predicate => return None,
         _ => (Strength::Note, " has changed"),
