@@ -1,7 +1,7 @@
 //! What an asserted condition says, in one form for every way of writing it.
 
-use crate::limits::ROWS;
-use crate::term::{CALLS, Op, Term, blend};
+use crate::limits::{ROWS, TEXT_BYTES};
+use crate::term::{CALLS, Op, SETTLED, Term, blend};
 
 /// That a subject stands in a relation to an expected value.
 #[derive(Clone, Copy)]
@@ -145,8 +145,8 @@ fn gather(condition: Term, holds: bool, depth: usize, claims: &mut Vec<Claim>) {
         ("in", &[part, whole]) if holds && whole.op == Op::List && rank(part) > rank(whole) => {
             claim(part, OneOf, Some(whole));
         }
-        ("matches", &[whole, pattern]) if holds && is_anchored(pattern) => {
-            claim(whole, Equals, Some(literal_pattern(pattern, true)));
+        ("matches", &[whole, pattern]) if holds && only_match(pattern).is_some() => {
+            claim(whole, Equals, only_match(pattern));
         }
         ("in", &[part, whole]) | ("matches" | "starts" | "ends" | "has", &[whole, part]) => {
             let part = literal_pattern(part, operator == "matches");
@@ -232,6 +232,12 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
                 .parts
                 .iter()
                 .for_each(|&call| equality(subject.element(0), call, true, depth + 4, claims));
+        }
+        Op::Record if holds && subject.is_operator(SETTLED) && !expected.has_spread() => {
+            for field in expected.parts.iter().filter(|field| field.op == Op::Keyword) {
+                equality(subject.member(field.text), field.parts[0], true, depth + 4, claims);
+            }
+            return;
         }
         // `(a, b) == (1, 2)`
         Op::List | Op::Record if holds && depth < 12 && is_bundle(subject, expected) => {
@@ -343,10 +349,38 @@ fn literal_pattern(part: Term, is_pattern: bool) -> Term {
     Term::string(source.chars().filter(|&letter| letter != '\\').collect::<String>().leak())
 }
 
-/// Whether a regular expression matches one text only.
-fn is_anchored(pattern: Term) -> bool {
-    let source = pattern.text.trim_matches('/');
-    source.starts_with('^')
-        && source.ends_with('$')
-        && !source.contains(['*', '+', '?', '[', '|', '{'])
+/// The one text that a regular expression matches, if there is but one: `aaab` for `^a{3}b$`.
+fn only_match(pattern: Term) -> Option<Term> {
+    let mut rest = pattern.text.trim_matches('/').strip_prefix('^')?.strip_suffix('$')?.chars();
+    let mut text = String::new();
+    while let Some(letter) = rest.next() {
+        match letter {
+            '\\' => text.push(match rest.next()? {
+                'n' => '\n',
+                'r' => '\r',
+                't' => '\t',
+                class if class.is_ascii_alphanumeric() => return None,
+                sign => sign,
+            }),
+            '[' => match (rest.next()?, rest.next()?) {
+                (only, ']') if !matches!(only, '^' | '\\') => text.push(only),
+                _ => return None,
+            },
+            '{' => {
+                let (count, after) = rest.as_str().split_once('}')?;
+                let count: usize = count.parse().ok()?;
+                if text.len().saturating_add(count) > TEXT_BYTES {
+                    return None;
+                }
+                let repeated = text.pop()?;
+                text.extend(std::iter::repeat_n(repeated, count));
+                rest = after.chars();
+            }
+            // A lone dot is nearly always one that was not escaped, but `.{4}` is any four.
+            '.' if rest.as_str().starts_with('{') => return None,
+            '*' | '+' | '?' | '|' | '(' => return None,
+            _ => text.push(letter),
+        }
+    }
+    Some(Term::string(text.leak()))
 }

@@ -171,6 +171,7 @@ impl Packer {
             if let Some(node) = next {
                 let children = node.children().filter(move |child| is_needed(*child, node));
                 let has_children = children.clone().next().is_some();
+                (0..holes_before(node)).for_each(|_| self.wildcard());
                 self.open(node, has_children);
                 open.extend(has_children.then_some(children));
             }
@@ -229,6 +230,13 @@ impl Packer {
         }
     }
 
+    fn wildcard(&mut self) {
+        self.nodes.extend([Class::Pattern.0 | HAS_KIND, Field::Item.0 as u8]);
+        (Kind::Wildcard.0, Flags::NONE.0).write(&mut self.nodes);
+        self.shape = blend(self.shape, Kind::Wildcard.0.into());
+        self.count += 1;
+    }
+
     /// The number of a word already used, from 1; or 0 and the length of a new one.
     fn word(&mut self, text: &str) {
         let key = hash_text(text);
@@ -250,6 +258,22 @@ impl Packer {
 fn identity(node: Node) -> u64 {
     let span = node.span();
     blend(u64::from(span.start) << 32 | u64::from(span.end), node.class().0.into())
+}
+
+/// How many elements `[, second]` passes over before this one. The tree has no nodes for them.
+fn holes_before(node: Node) -> usize {
+    if node.field() != Field::Item {
+        return 0;
+    }
+    let Some(pattern) = node.parent().filter(|it| it.kind() == Kind::ArrayPattern) else {
+        return 0;
+    };
+    let offset = node.span().start.saturating_sub(pattern.span().start) as usize;
+    let before = pattern.text().get(..offset).unwrap_or_default();
+    let mut signs = before.bytes().rev().filter(|sign| !sign.is_ascii_whitespace());
+    let commas = signs.clone().take_while(|&sign| sign == b',').count();
+    // Unless it is the first, one comma only ends the element before it.
+    if signs.nth(commas) == Some(b'[') { commas } else { commas.saturating_sub(1) }
 }
 
 /// Leaves out most types, and the names that their parent's value repeats.

@@ -7,9 +7,10 @@ use std::cell::OnceCell;
 
 use lmp_rule::prelude::*;
 use lmp_shared_index::Index;
-use lmp_shared_tests::{Outline, Term, hash_text};
+use lmp_shared_tests::{Op, Outline, Term, hash_text};
 
 use crate::paths;
+use crate::sources::module_path;
 use crate::words::{literal_words, names, parts, words};
 
 /// A change to more files, or to a larger one, is only known to be large.
@@ -39,6 +40,8 @@ pub struct Product {
     /// The words that left a file and arrived in no other, and their parts in lower case.
     retired: Index,
     retired_parts: Index,
+    /// The names by which the changed files that stay are imported.
+    modules: Index,
 }
 
 impl<'a> Cause<'a> {
@@ -78,6 +81,9 @@ impl Product {
                 let is_moved = file.head.as_ref().is_some_and(|head| head.path != base.path);
                 product.is_changed |= is_moved;
                 left.extend(file.head.is_none().then(|| paths::stem(&base.path).into()));
+            }
+            if let Some(head) = &file.head {
+                product.modules.add(hash_text(paths::split(module_path(&head.path)).1));
             }
             product.compare(&before, &after, &mut left);
         }
@@ -142,10 +148,22 @@ impl Product {
     /// Whether they use a name that the change takes out of the code.
     pub fn retires_name(&self, terms: &[Term]) -> bool {
         // Short names are local variables, which tests and code share by chance.
-        terms.iter().flat_map(|&term| names(term)).any(|name| name.len() > 2 && self.retires(name))
+        let is_retired = |name: &str| name.len() > 2 && self.retires(name);
+        let is_gone = |module: &str| module.len() > 2 && self.retires_module(module);
+        terms.iter().flat_map(|term| term.walk()).any(|part| match part.op {
+            Op::Module => is_gone(part.text),
+            Op::Name => is_retired(part.text) || is_gone(part.owner()),
+            Op::Member | Op::Keyword | Op::Record => is_retired(part.text),
+            _ => false,
+        })
     }
 
-    pub fn retires(&self, word: &str) -> bool {
+    /// A module whose file stays is not gone, though a word that spells its name may be.
+    pub fn retires_module(&self, name: &str) -> bool {
+        self.retires(name) && !self.modules.contains(hash_text(name))
+    }
+
+    fn retires(&self, word: &str) -> bool {
         self.retired.contains(hash_text(word))
     }
 

@@ -59,7 +59,9 @@ pub fn compare<'a>(run: Run, data: &Index, cause: &'a Cause<'a>) -> Comparison {
         let may_be_mocked =
             |heir: &usize| examined[test] <= 8 && !head[*heir].test.doubles.is_empty();
         if let Some((kind, site)) = heir.filter(may_be_mocked).and_then(|heir| {
-            setting::mocked(&check, found.is_some(), &base[test].test, &head[heir].test)
+            let is_kept = found
+                .is_some_and(|at| !setting::has_left_project(&check, &lineage.new[at].0.check));
+            setting::mocked(&check, is_kept, &base[test].test, &head[heir].test)
         }) {
             losses.push(loss(kind, Some(site)));
         } else if found.is_none() {

@@ -64,7 +64,7 @@ pub fn of_loss(
     let is_small = product.added_lines + product.removed_lines <= SMALL_CHANGE;
     let is_remade = product.added_lines + product.removed_lines > LARGE_CHANGE;
     let is_retired =
-        || product.retires_name(&all) || is_gone && product.retires(subject_of(entry.path));
+        || product.retires_name(&all) || is_gone && product.retires_module(subject_of(entry.path));
     let is_hinted =
         || product.retires_literal(&all) || is_gone && product.retires_topic(entry.test.name);
     // By what changed besides: nothing, other code, a little of the code under test, or much of it.

@@ -84,6 +84,45 @@ pub fn mocked(check: &Check, is_kept: bool, old: &Test, new: &Test) -> Option<(K
     echo
 }
 
+/// Whether a check was about imported code, and the one with its literals is about nothing but the
+/// language's own functions. That is no renaming of the code under test.
+pub fn has_left_project(old: &Check, new: &Check) -> bool {
+    const BUILT_IN: [&str; 26] = [
+        "Array",
+        "JSON",
+        "Map",
+        "Math",
+        "Number",
+        "Object",
+        "RegExp",
+        "Set",
+        "String",
+        "parseFloat",
+        "parseInt",
+        "dict",
+        "float",
+        "int",
+        "list",
+        "max",
+        "min",
+        "reversed",
+        "round",
+        "set",
+        "sorted",
+        "str",
+        "sum",
+        "tuple",
+        "zip",
+        "it",
+    ];
+    let is_imported = |part: Term| part.op == Op::Name && !part.owner().is_empty();
+    let is_foreign = |part: Term| match part.op {
+        Op::Name => is_imported(part) || !BUILT_IN.contains(&part.text),
+        op => op == Op::Module,
+    };
+    old.claim.subject.spine().any(is_imported) && !new.claim.subject.walk().any(is_foreign)
+}
+
 /// A step that the head's test adds or alters so that its checks hold.
 pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
     let only_in = |test: &Test, other: &Test| -> Vec<Term> {

@@ -9,7 +9,7 @@ use crate::model::{Grip, GuardKind, LimitKind, Until};
 use crate::outline::Dialect;
 use crate::styles::{self, Called, Meaning};
 use crate::syntax::Syn;
-use crate::term::{Op, Term, fold_case};
+use crate::term::{Op, SETTLED, Term, fold_case};
 
 impl Runner<'_> {
     pub(super) fn call(&mut self, node: Syn, scope: u32) -> Term {
@@ -333,6 +333,13 @@ impl Runner<'_> {
         self.now.test.doubles.extend(styles::double(call, site));
         if call.name == "allsettled" {
             self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
+            let is_calls =
+                |list: &Term| list.op == Op::List && list.parts.iter().all(|it| it.op == Op::Call);
+            if let Some(calls) = call.argument(0).filter(is_calls) {
+                let reports = calls.parts.iter().map(|&it| Term::operator(SETTLED, &[it]));
+                self.now.last_call = Some(call.term);
+                return Term::list(&reports.collect::<Vec<_>>());
+            }
         }
         if let Some(mock) =
             call.receiver.filter(|it| it.op == Op::Double && call.name.starts_with("mock"))

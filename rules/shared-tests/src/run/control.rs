@@ -353,6 +353,7 @@ fn is_failure(class: &str) -> bool {
         class,
         "Exception" | "BaseException" | "Throwable" | "Error" | "XunitException" | "EqualException"
     ) || class.starts_with("Assert")
+        || class == "failureException"
 }
 
 fn takes_failures(catch: Syn) -> bool {
@@ -367,9 +368,10 @@ fn takes_failures(catch: Syn) -> bool {
 
 /// Whether a handler hands the error on, at least after a last attempt.
 fn passes_on(catch: Syn, in_retry: bool) -> bool {
-    let spares_failures = catch
-        .child(Field::Body)
-        .is_some_and(|body| body.all().any(|it| it.value().contains("AssertionError")));
+    let spares_failures = catch.child(Field::Body).is_some_and(|body| {
+        body.all()
+            .any(|it| it.value().contains("AssertionError") || it.value() == "failureException")
+    });
     catch.holds(Class::Throw) && (in_retry || !spares_failures)
         || catch.all().any(|it| it.is(Class::Call) && it.value() == "reject")
 }

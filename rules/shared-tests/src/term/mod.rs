@@ -16,6 +16,8 @@ pub use usual::on_usual_machine;
 pub const TUPLE: &str = "tuple";
 /// The field of a mock that lists the arguments of each call.
 pub const CALLS: &str = "call_list";
+/// The operator for what `Promise.allSettled` reports of one call.
+pub const SETTLED: &str = "settled";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Op {
@@ -305,6 +307,8 @@ impl Term {
                 self.get(name).or_else(|| self.part(parse_number(name)? as usize)?.part(0))
             }
             None if self.op == Op::Record => self.get(name),
+            None if self.is_operator(SETTLED) && name == "value" => self.part(0),
+            None if self.is_operator(SETTLED) && name == "reason" => self.part(0).map(Self::thrown),
             // `Point(x=1).x`, as in a row that is a data class.
             None if self.op == Op::Instance => self.get(name).map(Self::volatile),
             None => None,
