@@ -214,7 +214,7 @@ def first_run(bench: Bench) -> Outcome:
         ignore=shutil.ignore_patterns(".lending-mind"),
     )
     files = [file for file in folder.rglob("*") if file.is_file()]
-    readable = Counts(sum(file.suffix != ".go" for file in files), {})
+    readable = Counts(sum(file.suffix != ".rb" for file in files), {})
     scripts = Counts(sum(file.suffix in (".js", ".ts") for file in files), {})
     tools = replace(bench.tools, home=bench.scratch / "new-home")
 

@@ -17,7 +17,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A JavaScript, TypeScript, Rust, Python, JSON, TOML or YAML file
+    /// A file in any language that LMP reads
     file: PathBuf,
     /// Print the nodes as JSON, with byte spans and what each call refers to
     #[arg(long)]

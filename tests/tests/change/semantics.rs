@@ -5,10 +5,10 @@ use lmp_tests::{Project, Run, files_in_scope, repository};
 /// The engine's semantics, and what they give for the stored project: for its change, and whole.
 /// If a digest changes, so has the meaning of some input. Raise `SEMANTICS`, then pin all three anew.
 const PINNED: (u64, [&str; 2]) = (
-    1,
+    2,
     [
-        "sha256:f3c532e750284cfb6ce0fb341d784bacd949ecca3064ac9a11fb63cd0206f39f",
-        "sha256:ac7cec768805e9a020cc56d441d62b99eff22045dbb03f1ffb2618bfbf62bb05",
+        "sha256:b537d6807e7e41fea12b2e5c216c75c457500db0ff3a8916a3b15939c91eadbe",
+        "sha256:2f32df4114cb939440ce6536c888aed885a45f24062c164dec8af15287d8c15e",
     ],
 );
 

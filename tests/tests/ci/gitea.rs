@@ -81,8 +81,18 @@ impl<'a> Gitea<'a> {
         until(|| self.project.git(&["ls-remote", "origin", &name]).starts_with(&head));
     }
 
+    /// Gitea takes in a push after it has answered it.
+    fn await_branches(&self, names: &[&str]) {
+        for name in names {
+            let path = format!("repos/sam/app/branches/{name}");
+            until(|| self.try_call("sam", "GET", &path, &Value::Null).code == 0);
+        }
+        until(|| self.try_call("sam", "GET", "repos/sam/app/pulls", &Value::Null).code == 0);
+    }
+
     fn open(&self, branch: &str) -> u64 {
         self.project.git(&["push", "--quiet", "origin", "HEAD"]);
+        self.await_branches(&["main", branch]);
         let pull = json!({ "head": branch, "base": "main", "title": "Work" });
         self.call("sam", "POST", "pulls", pull)["number"].as_u64().unwrap()
     }
@@ -183,6 +193,7 @@ fn a_pull_request_is_stopped_approved_squashed_replayed_and_reverted() {
     let review = json!({ "event": "COMMENT", "body": "Notes", "comments": remarks });
     gitea.call("sam", "POST", "pulls/1/reviews", review);
     project.git(&["push", "--quiet", "origin", "main:release"]);
+    gitea.await_branches(&["release"]);
     for base in ["release", "main"] {
         gitea.call("sam", "PATCH", "pulls/1", json!({ "base": base }));
     }
