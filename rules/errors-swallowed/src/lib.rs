@@ -13,6 +13,9 @@ static FALLIBLE: Words = Words::new(
      copy flush sync atoi parse open read marshal",
 );
 
+/// With this much text on either side of a handler, a person would have broken the line many times.
+const MINIFIED_BYTES: u32 = 2_000;
+
 #[derive(Options)]
 struct Options {
     /// Allow an empty handler whose comment gives a reason.
@@ -61,7 +64,7 @@ fn check(node: Node, options: &Options, report: &mut Report) {
             strength = Strength::Doubtful;
         }
     }
-    if options.doubtful.reports(strength) {
+    if options.doubtful.reports(strength) && !is_minified(place) {
         let expected = match options.allow_comment {
             true => "code that handles or passes on the error, or a comment on why it is harmless",
             false => "code that handles or passes on the error",
@@ -69,6 +72,18 @@ fn check(node: Node, options: &Options, report: &mut Report) {
         let subject = if node.kind() == Kind::Wildcard { "`_`" } else { "this handler" };
         let finding = report.at(place).message([subject, " discards the error"].concat());
         options.doubtful.grade(strength, finding.expected(expected));
+    }
+}
+
+/// A bundler wrote such a line, and dropped the comments that gave the reasons.
+fn is_minified(place: Node) -> bool {
+    let (span, length) = (place.span(), place.file().span().end);
+    let around =
+        [span.start.saturating_sub(MINIFIED_BYTES), (span.end + MINIFIED_BYTES).min(length)];
+    let is_long = around[1] - around[0] > MINIFIED_BYTES;
+    is_long && place.language() == Language::JavaScript && {
+        let text = &place.file().text().as_bytes()[around[0] as usize..around[1] as usize];
+        text.iter().filter(|byte| **byte == b'\n').count() < 3
     }
 }
 

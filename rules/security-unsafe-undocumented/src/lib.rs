@@ -13,29 +13,91 @@ const MAX_SHARING: usize = 4;
 struct Options {
     /// Check test code too.
     tests: bool,
+    /// Findings are only advice once the base has this many files with `unsafe` and no word on
+    /// safety. With 0, they never are.
+    #[option(default = 0)]
+    habit: u32,
 }
 
-fn triggers(options: &Options) -> Trigger {
-    kinds([Kind::BlockStatement, Kind::Impl])
-        .with(Flags::UNSAFE)
-        .without(Flags::TEST.when(!options.tests))
+const SOURCES: &str = "**/*.rs";
+
+#[derive(Facts)]
+struct Undocumented {
+    place: Place,
+    is_impl: bool,
+    key: Option<String>,
 }
 
-#[rule(id = "security.unsafe-undocumented", on = triggers(options))]
-fn check(node: Node, _: &Options, report: &mut Report) {
-    let (what, documented) = match node.kind() {
-        Kind::Impl => ("impl", impl_is_documented(node)),
-        _ => ("block", block_is_documented(node)),
-    };
-    if documented {
-        return;
+struct UnsafeUndocumented;
+
+#[rule(id = "security.unsafe-undocumented")]
+impl ChangeRule for UnsafeUndocumented {
+    type Options = Options;
+    type Facts = Vec<Undocumented>;
+
+    fn triggers(options: &Options) -> Vec<Trigger> {
+        let trigger = kinds([Kind::BlockStatement, Kind::Impl]).with(Flags::UNSAFE);
+        vec![trigger.without(Flags::TEST.when(!options.tests))]
     }
-    let finding = report
-        .at(node)
-        .message(["this unsafe ", what, " does not say why it is sound"].concat())
-        .expected("a `// SAFETY:` comment above it");
-    if let Some(key) = identity(node) {
-        finding.key(key);
+
+    fn context(options: &Options) -> Vec<String> {
+        (options.habit > 0).then(|| SOURCES.into()).into_iter().collect()
+    }
+
+    /// Only a finding that may become advice has to wait for the whole change.
+    fn check_file(file: File, options: &Options, report: &mut Report) -> Option<Self::Facts> {
+        let found: Vec<_> = file.triggered().filter_map(undocumented).collect();
+        if options.habit > 0 {
+            return (!found.is_empty()).then_some(found);
+        }
+        for it in found {
+            it.describe(report.at(it.place));
+        }
+        None
+    }
+
+    fn check_change(change: &Change<Self::Facts>, options: &Options, report: &mut ChangeReport) {
+        if change.side(Side::Head).all(|file| file.facts.is_none()) {
+            return;
+        }
+        let is_habit = change.has_base && silent_files(change) >= options.habit as usize;
+        for side in [Side::Base, Side::Head] {
+            for file in change.side(side) {
+                for it in file.facts.iter().flatten() {
+                    let finding = report.at(side, &file.path, it.place);
+                    it.describe(if is_habit { finding.uncertain() } else { finding });
+                }
+            }
+        }
+    }
+}
+
+/// The base's files that have `unsafe` and say nothing of safety.
+fn silent_files(change: &Change<Vec<Undocumented>>) -> usize {
+    let holding = |words: &[&str]| {
+        let words: Vec<_> = words.iter().map(|word| (*word).to_owned()).collect();
+        change.search(Side::Base, SOURCES, &words)
+    };
+    let argued = holding(&ARGUMENTS);
+    let unsafe_files = holding(&["unsafe {", "unsafe impl"]);
+    unsafe_files.iter().filter(|path| argued.binary_search(path).is_err()).count()
+}
+
+fn undocumented(node: Node) -> Option<Undocumented> {
+    let is_impl = node.kind() == Kind::Impl;
+    let documented = if is_impl { impl_is_documented(node) } else { block_is_documented(node) };
+    (!documented).then(|| Undocumented { place: node.into(), is_impl, key: identity(node) })
+}
+
+impl Undocumented {
+    fn describe(&self, finding: &mut Finding) {
+        let what = if self.is_impl { "impl" } else { "block" };
+        finding
+            .message(["this unsafe ", what, " does not say why it is sound"].concat())
+            .expected("a `// SAFETY:` comment above it");
+        if let Some(key) = &self.key {
+            finding.key(key);
+        }
     }
 }
 

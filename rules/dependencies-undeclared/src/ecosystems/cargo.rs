@@ -104,6 +104,8 @@ pub fn verdict(project: &Project, around: &[&'static Loaded], used: &Use) -> Ver
     let roots = ["src/lib.rs", "src/main.rs"].map(|it| [root, it].concat());
     if project.everywhere().named(package).flat_map(|it| &it.name).any(is_needed)
         || roots.iter().filter_map(|it| project.load(it)).any(|it| it.facts.provides(package))
+        // A macro may declare the crate's modules.
+        || project.has(root, &format!("src/{{{package}.rs,{package}/mod.rs}}"))
         // A glob import, or the 2015 edition, may bring any module of the crate.
         || (facts.is_lax || used.is_doubtful) && project.has(root, &format!("**/{{{package}.rs,{package}/mod.rs}}"))
     {
