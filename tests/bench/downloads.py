@@ -22,7 +22,7 @@ DJANGO = "5.2.6"
 GO = "1.27.3"
 REACT_NATIVE = "0.71.19"
 NPM_PEERS = {"oxlint": "1.99.0", "prettier": "3.6.2"}
-PYPI_PEERS = {"ast-grep-cli": "0.51.3", "ruff": "0.17.8"}
+PYPI_PEERS = {"ast-grep-cli": "0.51.3", "ruff": "0.17.8", "semgrep": "1.190.0"}
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from contenders import Tools
-from timing import Counts, Result, WrongWork, race
+from timing import Contender, Counts, Result, WrongWork, race, time_process
 
 HERE = Path(__file__).resolve().parent
 
@@ -230,6 +230,43 @@ def first_run(bench: Bench) -> Outcome:
     return results, [_at_most(lmp, oxlint, 5)]
 
 
+def patterns(bench: Bench) -> Outcome:
+    """JS/TS corpus, ten rules in Semgrep's syntax"""
+    tools, folder, rules = bench.tools, bench.workspace("js"), HERE / "peers" / "patterns.yaml"
+    semgrep = tools.downloads.pypi_tool("semgrep")
+    # Semgrep starts its helpers by name, and would leave out test folders.
+    env = {**tools.env, "PATH": f"{semgrep.parent}:{tools.env['PATH']}"}
+    (folder / ".semgrepignore").touch()
+    offline = ["--metrics=off", "--disable-version-check", "--no-rewrite-rule-ids"]
+    found: dict[str, set[tuple[str, str, int]]] = {}
+
+    def ours(out: str, _: str) -> Counts:
+        evidence = json.loads(out)
+        found["ours"] = {(it["ruleId"], it["path"], it["line"]) for it in evidence["findings"]}
+        return Counts(evidence["summary"]["filesChecked"], {})
+
+    def theirs(out: str, _: str) -> Counts:
+        report = json.loads(out)
+        places = ((it["check_id"], it["path"], it["start"]["line"]) for it in report["results"])
+        found["theirs"] = set(places)
+        return Counts(len(report["paths"]["scanned"]), {})
+
+    run: list[str | Path] = [tools.lmp_binary, "rule", "run", rules, "--json"]
+    scan: list[str | Path] = [semgrep, "scan", *offline, "--max-target-bytes=0", "--json"]
+    scan += ["--config", rules]
+    files = Counts(JS.files, {})
+    contenders = [
+        Contender("LMP", partial(time_process, run, folder, env, ours), files),
+        Contender("Semgrep", partial(time_process, scan, folder, env, theirs), files),
+    ]
+    lmp, peer = results = race(contenders, bench.runs)
+    both, either = found["ours"] & found["theirs"], found["ours"] | found["theirs"]
+    agreement = Goal(
+        f"share of {len(either)} findings in common", len(both) / len(either), 0.95, True
+    )
+    return results, [_faster(lmp, peer, 10), agreement]
+
+
 def shortcuts(bench: Bench) -> Outcome:
     """Each corpus as one change, under strict, with and without triggers' shortcuts"""
     tools, results = bench.tools, []
@@ -269,6 +306,7 @@ ROWS: dict[str, Callable[[Bench], Outcome]] = {
         edit_large,
         scale,
         first_run,
+        patterns,
         shortcuts,
     )
 }
