@@ -65,8 +65,8 @@ fn dialects(rule: Yaml) -> Result<Vec<Option<&'static Dialect>>, String> {
     for item in rule.require("languages")?.items() {
         let name = item.string()?.to_ascii_lowercase();
         match dialect::all().find(|dialect| dialect.names.contains(&name.as_str())) {
-            // A rule for either of these two runs on both, as in Semgrep.
-            Some(found) if found.language.is_ecmascript() => {
+            // A rule for JavaScript runs on TypeScript too, as in Semgrep.
+            Some(found) if found.language == Language::JavaScript => {
                 dialects.extend(dialect::all().filter(|d| d.language.is_ecmascript()).map(Some));
             }
             Some(found) => dialects.push(Some(found)),
