@@ -193,3 +193,52 @@ fn the_nearest_protected_branch_is_the_base() {
         assert_eq!(server.call("enforce_architectural_axioms", arguments)["state"], "pass");
     }
 }
+
+/// Two functions with one body, each with or without a line that runs its argument as code.
+fn twins(first: bool, second: bool, last: &str) -> String {
+    let function = |name: &str, runs: bool| {
+        let line = if runs { "  eval(s);\n" } else { "" };
+        format!("function {name}(s) {{\n  log(s);\n{line}  return s;\n}}\n\n")
+    };
+    [&function("trusted", first), &function("open", second), last, "\n"].concat()
+}
+
+#[test]
+fn a_branch_cannot_revert_a_commit_of_its_own() {
+    let project = committed(&[("a.js", "one();\n")]);
+    project.branch("feature");
+    commit(&project, &[("a.js", "two();\n"), ("z.js", VIOLATION)]);
+    project.remove("z.js").commit("Take it out");
+    commit(&project, &[("z.js", VIOLATION)]);
+    project.switch("main");
+    commit(&project, &[("a.js", "two();\n")]);
+    project.switch("feature");
+    assert!(!project.gate().exits(1).stdout.contains(REVERT));
+}
+
+#[test]
+fn the_same_lines_in_another_function_are_neither_a_revert_nor_landed() {
+    let project = committed(&[("a.js", &twins(true, false, "end();"))]);
+    commit(&project, &[("a.js", &twins(false, false, "end();"))]);
+    project.branch("feature");
+    commit(&project, &[("a.js", &twins(false, true, "end();"))]);
+    assert!(!project.gate().exits(1).stdout.contains(REVERT));
+
+    project.switch("main");
+    commit(&project, &[("a.js", &twins(true, false, "end();"))]);
+    project.switch("feature");
+    project.gate().exits(1);
+}
+
+#[test]
+fn what_the_base_took_in_and_out_again_is_the_branchs_own() {
+    let project = committed(&[("a.js", &twins(false, false, "end();"))]);
+    project.branch("feature");
+    project.write("a.js", twins(true, false, "end();")).commit("The branch's edit");
+    project.switch("main");
+    for (runs, last) in [(true, "end();"), (false, "end();"), (false, "finish();")] {
+        commit(&project, &[("a.js", &twins(runs, false, last))]);
+    }
+    project.switch("feature");
+    project.gate().exits(1);
+}

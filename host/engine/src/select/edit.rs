@@ -3,6 +3,7 @@
 //! History that cannot be read, as in a partial clone, proves nothing, and is no error.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use lmp_scope::{CommitId, EntryKind, Repository, Snapshot};
 use similar::{Algorithm, DiffTag};
@@ -18,6 +19,9 @@ pub struct Edit<'a> {
 
 /// The lines that one part of an edit takes out and puts in, each with a line on either side.
 type Hunk = [Vec<u8>; 2];
+
+/// Lines of a file before an edit, and those that stand for them after it.
+type Stretch = (Range<usize>, Range<usize>);
 
 impl Edit<'_> {
     /// Under both names, for a file that it renames.
@@ -45,17 +49,40 @@ impl Edit<'_> {
         };
         ours == theirs
             || (modes(&ours) == modes(&theirs)
-                && self.hunks(path).is_some_and(|hunks| other.hunks(path) == Some(hunks)))
+                && self.hunks(path).is_some_and(|hunks| other.hunks(path) == Some(hunks))
+                && self.is_placed_as(other, path) == Some(true))
+    }
+
+    /// Whether `later` has changed a line that this edit wrote, or one next to it.
+    pub fn is_touched_by(self, later: &Snapshot, path: &str) -> Option<bool> {
+        let made = self.stretches(path, false)?;
+        let since = Edit { before: self.after, after: later }.stretches(path, false)?;
+        let meet = |a: &Range<usize>, b: &Range<usize>| a.start <= b.end && b.start <= a.end;
+        Some(made.iter().any(|(_, wrote)| since.iter().any(|(changed, _)| meet(wrote, changed))))
+    }
+
+    /// The same lines in another function are another edit.
+    fn is_placed_as(self, other: Self, path: &str) -> Option<bool> {
+        let common = Edit { before: self.before, after: other.before }.stretches(path, true)?;
+        let corresponds = |ours: usize, theirs: usize| {
+            common.iter().any(|(old, new)| {
+                (old.start..=old.end).contains(&ours) && new.start + ours - old.start == theirs
+            })
+        };
+        let (ours, theirs) = (self.stretches(path, false)?, other.stretches(path, false)?);
+        Some(ours.iter().zip(&theirs).all(|(a, b)| corresponds(a.0.start, b.0.start)))
+    }
+
+    /// Those that the edit keeps, or those that it changes.
+    fn stretches(self, path: &str, kept: bool) -> Option<Vec<Stretch>> {
+        let (before, after) = (read(self.before, path)?, read(self.after, path)?);
+        Some(stretches(&lines(&before), &lines(&after), kept))
     }
 
     fn hunks(self, path: &str) -> Option<Vec<Hunk>> {
         let (before, after) = (read(self.before, path)?, read(self.after, path)?);
-        let [old, new] = [&before, &after]
-            .map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
-        let steps = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-        let changed =
-            steps.iter().map(|step| step.as_tag_tuple()).filter(|it| it.0 != DiffTag::Equal);
-        let hunks = changed.map(|(_, removed, added)| {
+        let (old, new) = (lines(&before), lines(&after));
+        let hunks = stretches(&old, &new, false).into_iter().map(|(removed, added)| {
             [(&old, removed), (&new, added)].map(|(lines, range)| {
                 let around = range.start.saturating_sub(1)..lines.len().min(range.end + 1);
                 lines.get(around).unwrap_or_default().concat()
@@ -63,6 +90,16 @@ impl Edit<'_> {
         });
         Some(hunks.collect())
     }
+}
+
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn stretches(old: &[&[u8]], new: &[&[u8]], kept: bool) -> Vec<Stretch> {
+    let steps = similar::capture_diff_slices(Algorithm::Myers, old, new);
+    let steps = steps.iter().map(|step| step.as_tag_tuple());
+    steps.filter(|step| (step.0 == DiffTag::Equal) == kept).map(|step| (step.1, step.2)).collect()
 }
 
 /// A commit and its first parents, newest first.

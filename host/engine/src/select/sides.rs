@@ -132,7 +132,9 @@ impl Sides {
     pub fn revert(&self) -> Option<&Revert> {
         let find = || {
             let (branch, before) = (self.branch.as_ref()?, self.bases().first()?);
-            Revert::find(&branch.git, branch.fork.as_ref()?, Edit { before, after: &self.head })
+            // A stacked branch starts at a commit of its own, and only the base's can be reverted.
+            let fork = branch.git.merge_base(branch.fork.as_ref()?, &branch.tip).ok()?;
+            Revert::find(&branch.git, &fork, Edit { before, after: &self.head })
         };
         self.revert.get_or_init(find).as_ref()
     }

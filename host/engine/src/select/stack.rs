@@ -39,7 +39,10 @@ fn landed(branch: &[Snapshot], base: &Line) -> Option<usize> {
         let found =
             alike.find(|&at| own(at).is_same_in(squash, &path) && own(at).is_same_as(squash))?;
         // What the base has undone since would come back with this branch.
-        let stands = |path: &String| version(tip, path) != version(squash.before, path);
+        let stands = |path: &String| {
+            version(tip, path) != version(squash.before, path)
+                && squash.is_touched_by(tip, path) != Some(true)
+        };
         (squash.paths()?.iter().all(stands) && adds_no_policy(own(found), tip)?).then_some(found)
     })
 }
