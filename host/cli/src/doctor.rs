@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let report = lmp_agents::doctor::examine(&args.workspace.open()?, lmp_mcp::SERVER_NAME)?;
+    let report = lmp_agents::doctor::examine(&args.workspace.open()?, lmp_server::SERVER_NAME)?;
     output::report(args.json, &report)?;
     Ok(if report.healthy { Exit::PASS } else { Exit::FAILED })
 }

@@ -2,9 +2,9 @@
 
 use crate::exit::Exit;
 
-pub use lmp_mcp::Options as Args;
+pub use lmp_server::Options as Args;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    lmp_mcp::serve(&args)?;
+    lmp_server::serve(&args)?;
     Ok(Exit::PASS)
 }

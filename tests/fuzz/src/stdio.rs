@@ -1,6 +1,6 @@
 //! The filter between standard input and the MCP server.
 
-use lmp_mcp::{Action, Filter};
+use lmp_server::{Action, Filter};
 use serde_json::{Value, json};
 
 use crate::{Input, Target, signed};

@@ -15,7 +15,7 @@ use crate::message::{self, Incoming};
 /// it cancelled, and the late reply to the old one must not pass for the reply to the new.
 ///
 /// ```
-/// use lmp_mcp::{Action, Filter};
+/// use lmp_server::{Action, Filter};
 ///
 /// let mut filter = Filter::default();
 /// let [Action::Write(reply)] = &filter.read(b"hello\n")[..] else { panic!() };
