@@ -60,6 +60,8 @@ fn a_change_that_passes_only_with_its_own_tests_waits_for_a_person() {
     project.lmp(&["explain", "lmp.cross-run"]).exits(0);
 
     let fingerprint = finding["fingerprint"].as_str().unwrap();
+    let advised = "`lmp approve --base main --run-checks --reason TEXT ";
+    project.lmp(&["evaluate", "--base", "main", "--run-checks"]).says(advised);
     let approve =
         ["approve", fingerprint, "--base", "main", "--reason", "New tariff", "--key", &key.file];
     project.lmp(&[&approve[..], &["--run-checks"]].concat()).exits(0);
@@ -174,6 +176,9 @@ fn an_attestation_names_the_base_and_the_evidence_replays() {
     assert_outcome(&evidence, "needs_revision", "failed");
     assert_eq!(evidence["findings"], against_main["findings"]);
     project.lmp(&["approve", "--base", "main", "--attestation", &path(&against_main)]).says(LETTER);
+    let unattested = path(&checked(&project));
+    let listing = project.lmp(&["approve", "--base", "main", "--attestation", &unattested]);
+    listing.says("no trusted attester signed it");
 
     project.lmp(&["evidence", "replay", &path(&against_main)]).exits(0);
     project.lmp(&["evidence", "replay", &path(&against_main), "--run-checks"]).exits(0);

@@ -191,4 +191,5 @@ fn instructions_follow_the_files_and_explain_keeps_the_layers_apart() {
     assert!(rule["sources"][0]["interpretation"].is_string() && rule["guidance"] != rule["docs"]);
     project.lmp(&["explain", "security.eval"]).says("SOURCE").says("GUIDANCE").says("RULE");
     project.lmp(&["explain", "security.evil"]).exits(2).says("security.eval");
+    project.lmp(&["explain", "architecture.boundary"]).exits(2).says("docs/rules.md");
 }

@@ -49,6 +49,7 @@ fn rules_run_with_no_policy_and_no_repository_however_their_file_was_saved() {
         let evidence = project.lmp(&["rule", "run", "log.yaml", "--json"]).exits(1).json();
         assert_eq!(findings(&evidence, "use-logger").len(), 1, "{evidence:#}");
         assert_eq!(evidence["findings"][0]["message"], "Send warn lines through the logger.");
+        assert!(!evidence["notes"].to_string().contains("newer Mind"), "{evidence:#}");
     }
     assert!(!project.path(".lending-mind").exists());
 }

@@ -61,6 +61,10 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let engine = evaluate::start(Settings::default())?;
     let evidence = engine.evaluate(&request, &Progress::new())?;
+    // They say why an attestation does not count, without which its findings would seem settled.
+    for note in evidence.notes.iter().filter(|_| !args.attestation.is_empty()) {
+        output::log(format_args!("note: {}", lmp_report::plain(note)));
+    }
     let pending = Pending::in_run(&evidence);
     if let Some(problem) = evidence.errors.first().filter(|_| pending.is_empty()) {
         return Err(lmp_engine::Error::Refused(Box::new(problem.clone())).into());

@@ -150,6 +150,9 @@ fn revoke(args: RevokeArgs) -> Result<()> {
     }
     let successor = (args.resign && !names.is_empty()).then(|| key::publisher(args.key.as_deref()));
     let changed = match file.revoke(revocation, successor.transpose()?.as_ref()) {
+        Err(PolicyError::Revoked(signer)) if signer == key => {
+            bail!("the key to revoke cannot sign in its own place; give another key with --key")
+        }
         Err(error @ PolicyError::Revoked(_)) => bail!("give another key with --key: {error}"),
         changed => changed?,
     };

@@ -170,6 +170,9 @@ impl Guide {
         };
         let hint = match lmp_bundled::names().into_iter().find(has) {
             Some(name) => format!("; the bundled Mind `{name}` has it, so name that Mind"),
+            None if lmp_bundled::component(id).is_some() => {
+                "; it is bundled, and LMP's docs/rules.md gives the options that turn it on".into()
+            }
             None => {
                 let ids = self
                     .minds

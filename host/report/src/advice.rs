@@ -61,16 +61,20 @@ pub fn ways_forward(evidence: &Evidence) -> Vec<String> {
 /// It names the findings, so that it works with no terminal to choose them on.
 pub fn approval_command(evidence: &Evidence) -> String {
     let base = evidence.workspace.overrides.iter().find(|change| change.setting == Setting::Base);
-    let base = base.map(|base| format!(" --base {}", base.value)).unwrap_or_default();
+    let mut flags = base.map(|base| format!(" --base {}", base.value)).unwrap_or_default();
     let required = evidence.findings.iter().filter(|finding| finding.counts());
+    // A cross-run makes findings and settles others, so the approver must see the same one.
+    if evidence.checks.iter().any(|check| check.cross_run.is_some()) {
+        flags += " --run-checks";
+    }
     let places = BTreeSet::from_iter(required.map(|f| (f.fingerprint.as_str(), &f.path)));
     let fingerprints = BTreeSet::from_iter(places.iter().map(|(fingerprint, _)| *fingerprint));
     if places.len() == fingerprints.len() && places.len() <= limits::FINGERPRINTS_IN_ADVICE {
         let fingerprints = Vec::from_iter(fingerprints).join(" ");
-        format!("`lmp approve{base} --reason TEXT {fingerprints}`")
+        format!("`lmp approve{flags} --reason TEXT {fingerprints}`")
     } else {
         format!(
-            "`lmp approve{base} --reason TEXT FINGERPRINT...`, with those that `lmp approve{base}` lists,"
+            "`lmp approve{flags} --reason TEXT FINGERPRINT...`, with those that `lmp approve{flags}` lists,"
         )
     }
 }

@@ -11,6 +11,9 @@ use crate::limits;
 pub fn advice(minds: &[VerifiedMind], files: impl Iterator<Item = Language>) -> Vec<String> {
     // A policy's own rules read every language, but do not stand in for a Mind's.
     let minds = minds.iter().filter(|mind| mind.signature_status() != SignatureStatus::Local);
+    if minds.clone().next().is_none() {
+        return Vec::new();
+    }
     let mut unread = BTreeMap::<_, usize>::new();
     let is_read = |language: &Language| {
         *language == Language::Text
@@ -46,7 +49,7 @@ fn mended_rules(mind: &VerifiedMind) -> Vec<&str> {
         return Vec::new();
     }
     let differs = |rule: &&lmp_mind::Rule| {
-        lmp_bundled::component(&rule.id).is_some_and(|bundled| bundled != mind.component(rule).0)
+        lmp_bundled::component_sha256(&rule.id).is_some_and(|own| own != mind.component(rule).1)
     };
     let mut rules: Vec<_> =
         manifest.rules.iter().filter(differs).map(|rule| rule.id.as_str()).collect();
