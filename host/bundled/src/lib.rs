@@ -51,10 +51,10 @@ pub fn component_sha256(id: &str) -> Option<String> {
     FILES.iter().find(|(known, ..)| *known == path).map(|(.., sha256)| hex::encode(sha256))
 }
 
-/// Spares hashing those of `files` that are embedded ones. Most of a vendored Mind is, and comparing
-/// is many times quicker.
+/// Spares hashing and copying those of `files` that are embedded ones. Most of a vendored Mind is,
+/// and comparing is many times quicker.
 pub fn recognize(files: &mut Files) {
-    files.recognize(FILES.iter().map(|(_, bytes, sha256)| (*bytes, sha256)));
+    files.recognize(FILES.iter().map(|(_, bytes, sha256)| (*bytes, *sha256)));
 }
 
 fn file(path: &str) -> Option<&'static [u8]> {

@@ -67,11 +67,12 @@ impl Files {
         self.regular.insert(path, bytes.into());
     }
 
-    /// Notes which files equal one of `known`, each given with its SHA-256.
-    pub fn recognize<'a>(&mut self, known: impl Iterator<Item = (&'a [u8], &'a [u8; 32])> + Clone) {
-        for (path, bytes) in &self.regular {
-            if let Some((_, sha256)) = known.clone().find(|(known, _)| *known == bytes.as_ref()) {
-                self.recognized.insert(path.clone(), *sha256);
+    /// Puts one of `known`, each given with its SHA-256, in the place of any file that equals it.
+    pub fn recognize(&mut self, known: impl Iterator<Item = (&'static [u8], [u8; 32])> + Clone) {
+        for (path, bytes) in &mut self.regular {
+            if let Some((same, sha256)) = known.clone().find(|(known, _)| *known == &**bytes) {
+                *bytes = Cow::Borrowed(same);
+                self.recognized.insert(path.clone(), sha256);
             }
         }
     }

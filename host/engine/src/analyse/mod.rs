@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 use lmp_sandbox::{Call, Failure};
 use lmp_scope::Entry;
 use lmp_tree::{Class, Language, Role, Tree};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::analysis::{Analysis, Run};
@@ -34,7 +35,7 @@ pub use self::secrets::Secrets;
 pub use self::shelves::Shelves;
 use self::shelves::Stored;
 use crate::authority::builtin::{Reporter, SUPPRESSION, SYNTAX};
-use crate::authority::{Bound, RuleSet, Subject};
+use crate::authority::{Bound, RuleSet, Subject, Variant};
 use crate::hash::{self, Key};
 use crate::limits;
 use crate::lock::lock;
@@ -59,6 +60,16 @@ struct Seen {
     is_cached: bool,
 }
 
+/// Who runs a file's rules.
+#[derive(Clone, Copy)]
+pub enum Workers {
+    /// For a caller inside a rule's call. A worker that waits for another takes on further calls
+    /// meanwhile, and the sandbox has room for only two on each.
+    One,
+    /// Any that are idle, as all but one are when a change has a single file.
+    All,
+}
+
 /// The host's own rules for one file, where the policy leaves them on.
 struct Builtins {
     syntax: Option<Reporter<'static>>,
@@ -71,9 +82,9 @@ impl Analyzer {
         Self { rules, cache, log: None, times: Mutex::default(), seen: Mutex::default(), rules_key }
     }
 
-    pub fn examine(&self, view: &View, entry: &Entry) -> Examined {
+    pub fn examine(&self, view: &View, entry: &Entry, workers: Workers) -> Examined {
         match view.open(entry) {
-            Ok(source) => self.examine_source(&source),
+            Ok(source) => self.examine_with(&source, workers),
             Err(why) => self.pass_over(view, entry, why),
         }
     }
@@ -93,6 +104,10 @@ impl Analyzer {
     }
 
     pub fn examine_source(&self, source: &Source) -> Examined {
+        self.examine_with(source, Workers::One)
+    }
+
+    fn examine_with(&self, source: &Source, workers: Workers) -> Examined {
         let rules = self.rules.for_file(&source.path, source.class);
         let builtins = Builtins {
             syntax: self.rules.builtin(SYNTAX, &source.path),
@@ -106,7 +121,8 @@ impl Analyzer {
             let cached = self.cache.as_ref().and_then(|cache| cache.get(path, &key));
             let is_cached = cached.is_some();
             tracing::debug!(is_cached);
-            let analysis = cached.unwrap_or_else(|| self.analyse(source, &rules, &builtins).into());
+            let analysis =
+                cached.unwrap_or_else(|| self.analyse(source, &rules, &builtins, workers).into());
             let seen = Seen { stored: Stored { path, key, analysis }, is_cached };
             lock(&self.seen).insert(key, seen.clone());
             seen
@@ -168,11 +184,17 @@ impl Analyzer {
         hash::key(file.into_iter().chain([&flags[..], &self.rules_key]).chain(rules))
     }
 
-    fn analyse(&self, source: &Source, rules: &[Arc<Bound>], builtins: &Builtins) -> Analysis {
+    fn analyse(
+        &self,
+        source: &Source,
+        rules: &[Arc<Bound>],
+        builtins: &Builtins,
+        workers: Workers,
+    ) -> Analysis {
         let Parsed { tree, reading, syntax } = parse(source);
         let (runs, reported) = match reading {
             Reading::Binary => Default::default(),
-            _ => self.run_rules(source, &tree, &reading, rules),
+            _ => self.run_rules(source, &tree, &reading, rules, workers),
         };
         let sensitive = reported.iter().filter(|(_, found)| found.marks.sensitive);
         let secrets: Vec<_> =
@@ -227,6 +249,7 @@ impl Analyzer {
         tree: &Arc<Tree>,
         reading: &Reading,
         rules: &[Arc<Bound>],
+        workers: Workers,
     ) -> (Vec<Run>, Vec<(usize, lmp_sandbox::Finding)>) {
         let lost_tree = !matches!(reading, Reading::Tree { .. } | Reading::Text);
         let subject = Subject::new(tree, lost_tree);
@@ -236,7 +259,7 @@ impl Analyzer {
             Arc::new(Tree::text_only(&source.path, Language::Text, text, source.test))
         });
         let text_subject = LazyCell::new(|| Subject::new(&text, false));
-        let (mut runs, mut reported, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut due, mut nodes) = (Vec::new(), Vec::new());
         // Workers start at different rules, so that on a first run they compile different ones.
         let first =
             rayon::current_thread_index().unwrap_or(0) * rules.len() / rayon::current_num_threads();
@@ -251,17 +274,28 @@ impl Analyzer {
                 tracing::trace!(rule = bound.id(), "not started: no trigger holds");
                 continue;
             }
-            let call = self.call(bound, |rule| {
-                rule.check_file(&variant.options, &variant.limits, tree, &nodes)
-            });
+            due.push((index, tree, nodes.clone()));
+        }
+        let batch = match workers {
+            Workers::One => usize::MAX,
+            Workers::All => 1,
+        };
+        let calls = due.into_par_iter().with_min_len(batch).with_max_len(batch);
+        let calls = calls.map(|(index, tree, nodes)| {
+            let Variant { options, limits, .. } = &*rules[index].variant;
+            (index, self.call(&rules[index], |rule| rule.check_file(options, limits, tree, &nodes)))
+        });
+        let mut calls: Vec<_> = calls.collect();
+        calls.sort_by_key(|(index, _)| *index);
+
+        let (mut runs, mut reported) = (Vec::with_capacity(calls.len()), Vec::new());
+        for (index, call) in calls {
             let outcome = call.result.map(|output| {
                 reported.extend(output.findings.into_iter().map(|found| (index, found)));
                 output.facts
             });
             runs.push(Run { rule: index, fuel: call.fuel, outcome });
         }
-        runs.sort_by_key(|run| run.rule);
-        reported.sort_by_key(|(rule, _)| *rule);
         (runs, reported)
     }
 }

@@ -30,7 +30,7 @@ pub use self::records::{record, trail};
 use self::reviews::Reviews;
 pub use self::rules::{Bound, Recent, RuleSet, Rules, SECURITY, Selection};
 pub use self::triggers::{Subject, globs};
-pub use self::variant::{Component, Declared};
+pub use self::variant::{Component, Declared, Variant};
 use crate::select::Sides;
 use crate::{Error, MindChoice, Request};
 

@@ -8,7 +8,7 @@ use lmp_evidence::{Access, ContextRead};
 use lmp_sandbox::{Side, Stat, Version};
 use lmp_scope::Entry;
 
-use crate::analyse::{Analyzer, Examined};
+use crate::analyse::{Analyzer, Examined, Workers};
 use crate::authority::{Bound, globs};
 use crate::limits;
 use crate::lock::lock;
@@ -61,7 +61,8 @@ impl lmp_sandbox::Context for Context {
     }
 
     fn facts(&self, side: Side, path: &str) -> Result<Option<Version>, String> {
-        let file = self.find(side, path)?.map(|(view, entry)| self.analyzer.examine(view, &entry));
+        let examine = |(view, entry)| self.analyzer.examine(view, &entry, Workers::One);
+        let file = self.find(side, path)?.map(examine);
         self.record(side, Access::Facts, path, file.as_ref().and_then(|file| file.sha256.clone()));
         let Some(file) = file else { return Ok(None) };
         if let (Side::Head, Some(why)) = (side, file.met(Obstacle::Failed)) {

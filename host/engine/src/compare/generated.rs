@@ -8,7 +8,7 @@ use lmp_tree::Role;
 
 use super::placing::Placed;
 use super::round::{Pair, Round};
-use crate::analyse::{Examined, Located, builtin};
+use crate::analyse::{Examined, Located, Workers, builtin};
 use crate::authority::SECURITY;
 use crate::authority::builtin::GENERATED;
 use crate::limits;
@@ -94,7 +94,7 @@ pub fn report_new_marks(round: &Round<'_>, placed: &mut Placed) -> Result<(), Sc
             && !marks.base.is_set(path, ATTRIBUTE)?
             && round.analyzer.rules.builtin(GENERATED, path).is_some()
         {
-            let file = round.analyzer.examine(&round.head, entry);
+            let file = round.analyzer.examine(&round.head, entry, Workers::All);
             marked.extend((is_product(&file) && !has_header(&file)).then_some(path));
         }
     }

@@ -9,7 +9,7 @@ use lmp_scope::{Change, Entry, EntryKind};
 use lmp_tree::Role;
 use rayon::prelude::*;
 
-use crate::analyse::{Analyzer, Examined};
+use crate::analyse::{Analyzer, Examined, Workers};
 use crate::select::{Filter, Obstacle, Unopened, View};
 use crate::{Error, Observer, limits};
 
@@ -31,27 +31,34 @@ impl Round<'_> {
     pub fn examine(&self, changes: &[Change], observer: &dyn Observer) -> Result<Vec<Pair>, Error> {
         let _span = tracing::info_span!("analyse", files = changes.len()).entered();
         let [done, in_base, in_head] = [0; 3].map(AtomicUsize::new);
+        let is_too_many = || in_base.load(Relaxed).max(in_head.load(Relaxed)) > limits::FINDINGS;
         let examine = |change: &Change| {
-            if observer.cancelled() {
-                return Err(Error::Cancelled);
+            if observer.cancelled() || is_too_many() {
+                return None;
             }
             let side = |view: Option<&View>, entry: &Option<Entry>, found: &AtomicUsize| {
                 let file = self.examine_one(view?, entry.as_ref()?, change);
                 found.fetch_add(file.findings().len(), Relaxed);
                 file.met(Obstacle::Gone).is_none().then_some(file)
             };
-            let (base, head) = rayon::join(
-                || side(self.base.as_ref(), &change.base, &in_base),
-                || side(Some(&self.head), &change.head, &in_head),
-            );
-            if in_base.load(Relaxed).max(in_head.load(Relaxed)) > limits::FINDINGS {
-                return Err(too_many_findings());
-            }
+            let base = || side(self.base.as_ref(), &change.base, &in_base);
+            let head = || side(Some(&self.head), &change.head, &in_head);
+            let (base, head) =
+                if change.base.is_some() { rayon::join(base, head) } else { (None, head()) };
             observer.progress(done.fetch_add(1, Relaxed) + 1, changes.len());
-            Ok((base.is_some() || head.is_some()).then_some(Pair { base, head }))
+            (base.is_some() || head.is_some()).then_some(Pair { base, head })
         };
-        // Files differ too much in size to be dealt out in batches.
-        changes.par_iter().with_max_len(1).map(examine).filter_map(Result::transpose).collect()
+        // Files differ too much in size to be dealt out in batches. A parallel filter would then
+        // allocate a list for each one.
+        let pairs: Vec<_> = changes.par_iter().with_max_len(1).map(examine).collect();
+        if observer.cancelled() {
+            return Err(Error::Cancelled);
+        }
+        if is_too_many() {
+            return Err(too_many_findings());
+        }
+        #[expect(clippy::filter_map_identity, reason = "unlike `flatten`, it reuses the buffer")]
+        Ok(pairs.into_iter().filter_map(|pair| pair).collect())
     }
 
     /// A whole run first takes each file for what its name says, which spares reading them all
@@ -90,7 +97,7 @@ impl Round<'_> {
                 let why = Unopened { obstacle: Obstacle::NoContent, reason, size: 0 };
                 self.analyzer.pass_over(view, entry, why)
             }
-            _ => self.analyzer.examine(view, entry),
+            _ => self.analyzer.examine(view, entry, Workers::All),
         }
     }
 
