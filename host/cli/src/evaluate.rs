@@ -130,7 +130,7 @@ impl FormatArg {
         print(self.render(evidence, workspace))
     }
 
-    fn render(&self, evidence: &Evidence, workspace: &Path) -> io::Result<Vec<u8>> {
+    fn render(&self, evidence: &Evidence, workspace: &Path) -> io::Result<Vec<Vec<u8>>> {
         let format = if self.json { Format::Json } else { self.format };
         let mut options = lmp_report::Options { color: output::has_color(), ..Default::default() };
         if matches!(format, Format::Sarif | Format::Github | Format::Gitlab | Format::Markdown)
@@ -143,6 +143,7 @@ impl FormatArg {
     }
 }
 
-fn print(report: io::Result<Vec<u8>>) -> Result<()> {
-    output::with_stdout(|out| out.write_all(&report?)).map_err(|error| Exit::ERROR.because(error))
+fn print(report: io::Result<Vec<Vec<u8>>>) -> Result<()> {
+    output::with_stdout(|out| report?.iter().try_for_each(|piece| out.write_all(piece)))
+        .map_err(|error| Exit::ERROR.because(error))
 }

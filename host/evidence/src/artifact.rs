@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{ARTIFACT_VERSION, Evidence};
+use crate::{ARTIFACT_VERSION, Evidence, Pieces};
 
 const PREDICATE_TYPE: &str = "urn:lmp:evidence";
 
@@ -118,17 +118,17 @@ impl Artifact {
         self.signers.iter().map(|key| (standing(key), *key)).min()
     }
 
-    /// What to sign and store.
-    pub fn envelope(evidence: &Evidence) -> Envelope {
+    /// What to sign and store, in pieces.
+    pub(crate) fn payload(evidence: &Evidence) -> Vec<Vec<u8>> {
         let statement = Statement {
             kind: dsse::STATEMENT.to_owned(),
             subject: subject(evidence),
             predicate_type: PREDICATE_TYPE.to_owned(),
             predicate: evidence,
         };
-        let mut payload = Vec::with_capacity(evidence.usual_json_bytes());
+        let mut payload = Pieces::default();
         serde_json::to_writer(&mut payload, &statement).expect("evidence has a JSON form");
-        Envelope::unsigned(dsse::IN_TOTO, payload)
+        payload.into_vec()
     }
 
     fn open(envelope: &Envelope) -> Result<Self, ArtifactError> {

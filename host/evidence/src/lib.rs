@@ -6,6 +6,7 @@ mod ci;
 mod comparison;
 mod digest;
 mod outline;
+mod pieces;
 mod record;
 mod store;
 mod verdict;
@@ -18,6 +19,7 @@ pub use digest::digest_of;
 pub use lmp_mind::{Severity, SignatureStatus};
 pub use lmp_policy::Mode;
 pub use outline::Outline;
+pub use pieces::Pieces;
 pub use record::*;
 pub use store::{ARTIFACTS_FOLDER, KEPT_BYTES, KEPT_RUNS, Slot, Store, list, write_new};
 

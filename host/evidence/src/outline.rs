@@ -96,6 +96,8 @@ fn count(identities: impl Iterator<Item = u64>) -> HashMap<u64, usize> {
 
 #[cfg(test)]
 mod tests {
+    use lmp_trust::dsse::{Envelope, IN_TOTO};
+
     use super::*;
     use crate::Artifact;
 
@@ -110,8 +112,8 @@ mod tests {
         (finding.severity, finding.status) = (Severity::Required, FindingStatus::New);
         evidence.findings = vec![finding.clone(), finding];
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("run"), Artifact::envelope(&evidence).to_bytes())
-            .unwrap();
+        let envelope = Envelope::unsigned(IN_TOTO, Artifact::payload(&evidence).concat());
+        std::fs::write(folder.path().join("run"), envelope.to_bytes()).unwrap();
         let twice = Outline::read(folder.path().join("run")).unwrap();
         assert_eq!(twice.fixed_and_added(&passed), (0, 2));
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use lmp_trust::SigningKey;
+use lmp_trust::{SigningKey, dsse};
 
 use crate::{Artifact, Evidence, ProblemKind, State, digest_of};
 
@@ -36,8 +36,8 @@ pub struct Slot {
 
 impl Slot {
     pub fn fill(&self, evidence: &Evidence, key: Option<&SigningKey>) -> io::Result<()> {
-        let envelope = Artifact::envelope(evidence);
-        create_whole(&self.path, &|file| envelope.write_signed(key, file))?;
+        let payload = Artifact::payload(evidence);
+        create_whole(&self.path, &|file| dsse::write_signed(dsse::IN_TOTO, &payload, key, file))?;
         prune(&self.removable);
         Ok(())
     }

@@ -38,11 +38,6 @@ impl Evidence {
         (100 * code.saturating_sub(unread)).checked_div(code).map(|percent| percent as u64)
     }
 
-    /// Room enough for its JSON, as a rule. A buffer of megabytes is slow to grow.
-    pub fn usual_json_bytes(&self) -> usize {
-        (32 << 10) + 1000 * self.findings.len() + 500 * self.scope.files.len()
-    }
-
     /// Derives the state, the counts and the digest from everything else.
     pub fn conclude(&mut self) {
         self.state = self.derived_state();

@@ -19,7 +19,7 @@ mod wording;
 
 use std::io::{self, Write};
 
-use lmp_evidence::Evidence;
+use lmp_evidence::{Evidence, Pieces};
 
 pub use agent::{agent_context, agent_line};
 pub use dashboard::Dashboard;
@@ -46,13 +46,13 @@ pub fn write(
     }
 }
 
-/// The same in memory, with no second copy of a large document.
-pub fn render(evidence: &Evidence, format: Format, options: &Options) -> io::Result<Vec<u8>> {
+/// The same in memory, in pieces, with no second copy of a large document.
+pub fn render(evidence: &Evidence, format: Format, options: &Options) -> io::Result<Vec<Vec<u8>>> {
     if format == Format::Json {
-        return plain::json(evidence, evidence.usual_json_bytes());
+        return plain::json(evidence);
     }
-    let mut report = Vec::new();
-    write(&mut report, evidence, format, options).map(|()| report)
+    let mut report = Pieces::default();
+    write(&mut report, evidence, format, options).map(|()| report.into_vec())
 }
 
 /// The state, the counts and any overrides, on one plain line.

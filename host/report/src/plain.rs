@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use lmp_evidence::Pieces;
 use serde::Serialize;
 
 /// The text on one line, with whatever could act written out as an escape: `\n`, `\u{1b}`.
@@ -31,18 +32,22 @@ pub fn plain_line(text: &str) -> Cow<'_, str> {
 
 /// Indented JSON that is as safe to print as [`plain`] text, and parses to the same value.
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    out.write_all(&json(value, 0)?)
+    json(value)?.iter().try_for_each(|piece| out.write_all(piece))
 }
 
-/// The same in memory, where `usual_bytes` are set aside for it.
-pub(crate) fn json(value: &impl Serialize, usual_bytes: usize) -> io::Result<Vec<u8>> {
-    let mut json = Vec::with_capacity(usual_bytes);
+/// The same in memory, in pieces. A string is written whole up to each escape, so no piece ends
+/// within a character or within what opens a runner's command.
+pub(crate) fn json(value: &impl Serialize) -> io::Result<Vec<Vec<u8>>> {
+    let mut json = Pieces::default();
     serde_json::to_writer_pretty(&mut json, value)?;
-    json.push(b'\n');
-    Ok(match defuse_json(str::from_utf8(&json).map_err(io::Error::other)?) {
-        Cow::Owned(safe) => safe.into_bytes(),
-        Cow::Borrowed(_) => json,
-    })
+    json.write_all(b"\n")?;
+    let mut pieces = json.into_vec();
+    for piece in &mut pieces {
+        if let Cow::Owned(safe) = defuse_json(str::from_utf8(piece).map_err(io::Error::other)?) {
+            *piece = safe.into_bytes();
+        }
+    }
+    Ok(pieces)
 }
 
 /// [`plain`], but keeping the lines, for places that are not a terminal.
@@ -124,7 +129,8 @@ mod tests {
     fn json_keeps_its_value_wherever_a_block_ends() {
         for padding in 0..64 {
             let text = " ".repeat(padding) + "\x7f\u{9b}2J ###[error] ##vso[a]\n\u{e0041}é";
-            let value = serde_json::json!({ "k\u{85}": [text, "a[0] # b"] });
+            let value =
+                serde_json::json!({ "k\u{85}": [text, "a[0] # b"], "many": vec![&text; 200] });
             let mut out = Vec::new();
             write_json(&mut out, &value).unwrap();
             let json = String::from_utf8(out).unwrap();

@@ -4,12 +4,13 @@
 //! intact and see who signed it; whether that key is trusted is a separate question.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use base64::engine::general_purpose::{
     STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
 };
 use base64::prelude::*;
+use base64::write::EncoderWriter;
 use serde::{Deserialize, Serialize};
 
 use crate::keys::{PublicKey, SigningKey};
@@ -56,7 +57,7 @@ impl Envelope {
 
     /// Signs beside the earlier signers. Signing twice with one key changes nothing.
     pub fn add_signature(&mut self, key: &SigningKey) {
-        let signature = self.signature_by(key);
+        let signature = sign(&self.payload_type, &[&self.payload], key);
         self.signatures.retain(|other| other.key_id != signature.key_id);
         self.signatures.push(signature);
         self.signatures.sort();
@@ -91,49 +92,10 @@ impl Envelope {
     /// The canonical form: one line of JSON with sorted keys and signatures, in padded base64.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        (self.write_payload(&mut bytes))
-            .and_then(|()| self.write_rest(&self.signatures, &mut bytes))
+        write_payload(&[&self.payload], &mut bytes)
+            .and_then(|()| write_rest(&self.payload_type, &self.signatures, &mut bytes))
             .expect("memory takes every byte");
         bytes
-    }
-
-    /// Writes the payload's canonical envelope with that one signature, if any.
-    /// A large run's evidence is tens
-    /// of megabytes, so it is written in pieces, and signed meanwhile.
-    pub fn write_signed(
-        &self,
-        key: Option<&SigningKey>,
-        out: &mut (dyn Write + Send),
-    ) -> io::Result<()> {
-        let (signature, written) =
-            rayon::join(|| key.map(|key| self.signature_by(key)), || self.write_payload(out));
-        written?;
-        self.write_rest(signature.as_slice(), out)
-    }
-
-    fn write_payload(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(br#"{"payload":""#)?;
-        // Only a piece whose length is no multiple of three is padded.
-        let mut pieces = self.payload.chunks(3 << 16);
-        pieces.try_for_each(|piece| out.write_all(STANDARD.encode(piece).as_bytes()))
-    }
-
-    fn write_rest(&self, signatures: &[Signature], out: &mut dyn Write) -> io::Result<()> {
-        let text = |text: &str| serde_json::Value::from(text).to_string();
-        let signatures: Vec<_> = (signatures.iter())
-            .map(|s| {
-                format!(r#"{{"keyid":{},"sig":"{}"}}"#, text(&s.key_id), STANDARD.encode(&s.bytes))
-            })
-            .collect();
-        let (kind, signatures) = (text(&self.payload_type), signatures.join(","));
-        let rest = format!("\",\"payloadType\":{kind},\"signatures\":[{signatures}]}}\n");
-        out.write_all(rest.as_bytes())
-    }
-
-    fn signature_by(&self, key: &SigningKey) -> Signature {
-        let head = pae_head(&self.payload_type, &self.payload);
-        let bytes = key.sign(&[head.as_bytes(), &self.payload]).to_vec();
-        Signature { key_id: key.public_key().to_string(), bytes }
     }
 
     pub fn payload_type(&self) -> &str {
@@ -175,6 +137,50 @@ impl Envelope {
     }
 }
 
+/// Writes the canonical envelope of a payload in pieces, with that one signature, if any. A large
+/// run's evidence is tens of megabytes, so it is signed while it is written.
+pub fn write_signed(
+    payload_type: &str,
+    pieces: &[Vec<u8>],
+    key: Option<&SigningKey>,
+    out: &mut (dyn Write + Send),
+) -> io::Result<()> {
+    let pieces = Vec::from_iter(pieces.iter().map(Vec::as_slice));
+    let mut out = BufWriter::with_capacity(1 << 18, out);
+    let (signature, written) = rayon::join(
+        || key.map(|key| sign(payload_type, &pieces, key)),
+        || write_payload(&pieces, &mut out),
+    );
+    written?;
+    write_rest(payload_type, signature.as_slice(), &mut out)?;
+    out.flush()
+}
+
+fn write_payload(pieces: &[&[u8]], out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(br#"{"payload":""#)?;
+    let mut encoder = EncoderWriter::new(out, &STANDARD);
+    pieces.iter().try_for_each(|piece| encoder.write_all(piece))?;
+    encoder.finish().map(drop)
+}
+
+fn write_rest(payload_type: &str, signatures: &[Signature], out: &mut dyn Write) -> io::Result<()> {
+    let text = |text: &str| serde_json::Value::from(text).to_string();
+    let signatures: Vec<_> = (signatures.iter())
+        .map(|s| {
+            format!(r#"{{"keyid":{},"sig":"{}"}}"#, text(&s.key_id), STANDARD.encode(&s.bytes))
+        })
+        .collect();
+    let (kind, signatures) = (text(payload_type), signatures.join(","));
+    let rest = format!("\",\"payloadType\":{kind},\"signatures\":[{signatures}]}}\n");
+    out.write_all(rest.as_bytes())
+}
+
+fn sign(payload_type: &str, pieces: &[&[u8]], key: &SigningKey) -> Signature {
+    let head = pae_head(payload_type, pieces.iter().map(|piece| piece.len()).sum());
+    let bytes = key.sign(&[&[head.as_bytes()], pieces].concat()).to_vec();
+    Signature { key_id: key.public_key().to_string(), bytes }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Signature {
     key_id: String,
@@ -200,11 +206,11 @@ struct WireSignature {
 
 /// The pre-authentication encoding, which binds a payload to its type.
 fn pae(payload_type: &str, payload: &[u8]) -> Vec<u8> {
-    [pae_head(payload_type, payload).as_bytes(), payload].concat()
+    [pae_head(payload_type, payload.len()).as_bytes(), payload].concat()
 }
 
-fn pae_head(payload_type: &str, payload: &[u8]) -> String {
-    format!("DSSEv1 {} {payload_type} {} ", payload_type.len(), payload.len())
+fn pae_head(payload_type: &str, payload_bytes: usize) -> String {
+    format!("DSSEv1 {} {payload_type} {payload_bytes} ", payload_type.len())
 }
 
 fn decode(field: &str, text: &str) -> Result<Vec<u8>, DsseError> {
@@ -222,6 +228,17 @@ mod tests {
     fn the_encoding_matches_the_specifications_vector() {
         let encoded = pae("http://example.com/HelloWorld", b"hello world");
         assert_eq!(encoded, b"DSSEv1 29 http://example.com/HelloWorld 11 hello world");
+    }
+
+    #[test]
+    fn where_a_payload_is_cut_leaves_no_trace() {
+        let (key, payload) = (SigningKey::generate().unwrap(), Vec::from_iter(0..=255).repeat(11));
+        let whole = Envelope::sign("t", payload.clone(), &key).to_bytes();
+        for size in [1, 2, 3, 4, 1000, 5000] {
+            let (pieces, mut out) = (Vec::from_iter(payload.chunks(size).map(Vec::from)), vec![]);
+            write_signed("t", &pieces, Some(&key), &mut out).unwrap();
+            assert_eq!(out, whole, "{size}");
+        }
     }
 
     #[test]

@@ -28,15 +28,16 @@ pub fn decide(round: &Round<'_>, placed: &Placed) -> Result<Vec<Finding>, ScopeE
     let with_news = with_news.map(|(candidate, _)| candidate.file).collect();
     let generated = generated::among(round, with_news)?;
 
+    let path_of = |file: usize| match round.pairs.get(file) {
+        Some(pair) => pair.named().path.as_str(),
+        None => files.others[file - round.pairs.len()],
+    };
+    let is_shown = |file: usize| match round.pairs.get(file) {
+        Some(pair) => round.shows(pair),
+        None => round.filter.shows(path_of(file)),
+    };
     let finish = |(Candidate { file, finding, .. }, status): (Candidate<'_>, _)| {
-        let (path, shown) = match round.pairs.get(file) {
-            Some(pair) => (pair.named().path.as_str(), round.shows(pair)),
-            None => {
-                let path = files.others[file - round.pairs.len()];
-                (path, round.filter.shows(path))
-            }
-        };
-        let finished = |status| shown.then(|| finding.clone().into_finding(path, status));
+        let finished = |status| finding.clone().into_finding(path_of(file), status);
         let is_excused = status == FindingStatus::New
             && generated.contains(&file)
             && generated::may_excuse(round, finding);
@@ -44,9 +45,10 @@ pub fn decide(round: &Round<'_>, placed: &Placed) -> Result<Vec<Finding>, ScopeE
             return finished(status);
         }
         let suppression = Some(generated::EXCUSE.to_owned());
-        Some(Finding { suppression, ..finished(FindingStatus::Suppressed)? })
+        Finding { suppression, ..finished(FindingStatus::Suppressed) }
     };
-    Ok(head.into_par_iter().zip(statuses).filter_map(finish).collect())
+    let shown = head.into_iter().zip(statuses).filter(|(candidate, _)| is_shown(candidate.file));
+    Ok(Vec::from_iter(shown).into_par_iter().map(finish).collect())
 }
 
 /// Rules do not judge the policy, but a secret in it is as public as one in any other file.

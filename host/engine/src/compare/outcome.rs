@@ -54,5 +54,16 @@ pub fn sort(findings: &mut [Finding]) {
         let severity = std::cmp::Reverse(f.severity);
         (f.status, severity, &f.path, [f.line, f.column, f.end_line, f.end_column], &f.rule_id)
     }
-    findings.par_sort_by(|a, b| key(a).cmp(&key(b)));
+    // Findings are large, so their numbers are sorted, and each is then moved once.
+    let mut order = Vec::from_iter(0..findings.len());
+    order.par_sort_by_key(|&at| key(&findings[at]));
+    for start in 0..order.len() {
+        let mut at = start;
+        while order[at] != start {
+            let from = std::mem::replace(&mut order[at], at);
+            findings.swap(at, from);
+            at = from;
+        }
+        order[at] = at;
+    }
 }
