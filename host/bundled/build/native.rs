@@ -27,7 +27,8 @@ pub fn table(components: &[Component], out: &Path) -> Result<String> {
     compile(&compiler, &missing.filter(|(_, path)| !path.exists()).collect::<Vec<_>>())?;
 
     let entries = components.iter().map(|rule| {
-        let code = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{}\"))", name(rule));
+        let bytes = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{}\"))", name(rule));
+        let code = format!("const {{ &lmp_sandbox::PageAligned(*{bytes}) }}");
         format!("    unsafe {{ NativeCode::new({:?}, {code}) }},\n", rule.sha256)
     });
     Ok(format!("&[\n{}]", entries.collect::<String>()))

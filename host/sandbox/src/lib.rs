@@ -12,6 +12,7 @@ mod error;
 mod imports;
 mod limits;
 mod log;
+mod native;
 mod rule;
 mod sandbox;
 mod types;
@@ -22,8 +23,9 @@ pub use component::{INTERFACE_VERSION, componentize};
 pub use error::{Failure, LoadError, StartError};
 pub use limits::WORKER_STACK;
 pub use lmp_vocabulary::{LimitError, Limits, MAX_COMPONENT_BYTES, Side, Trigger};
+pub use native::{NativeCode, PageAligned};
 pub use rule::{Call, Context, Rule};
-pub use sandbox::{NativeCode, Sandbox, Settings};
+pub use sandbox::{Sandbox, Settings};
 pub use types::{
     Change, ChangeFinding, ChangedFile, Description, FileOutput, Finding, Fix, Marks, Plan,
     Related, Stat, Version,

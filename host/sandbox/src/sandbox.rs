@@ -14,6 +14,7 @@ use crate::cache::CodeCache;
 use crate::call::State;
 use crate::error::chain;
 use crate::limits::{self, KIB};
+use crate::native::{self, NativeCode};
 use crate::{LoadError, Rule, StartError, component, imports, wasi};
 
 #[derive(Clone, Debug, Default)]
@@ -24,28 +25,6 @@ pub struct Settings {
     pub workers: usize,
     /// Rules that need no compiling, unless memory is laid out otherwise than the code expects.
     pub native_code: &'static [NativeCode],
-}
-
-/// A component that was compiled when this program was built.
-pub struct NativeCode {
-    sha256: &'static str,
-    code: &'static [u8],
-}
-
-impl NativeCode {
-    /// # Safety
-    ///
-    /// `code` is what [`lmp_codegen::Compiler`] made of the component whose digest is `sha256`.
-    #[expect(unsafe_code, reason = "native code cannot be validated")]
-    pub const unsafe fn new(sha256: &'static str, code: &'static [u8]) -> Self {
-        Self { sha256, code }
-    }
-}
-
-impl std::fmt::Debug for NativeCode {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("NativeCode").field("sha256", &self.sha256).finish_non_exhaustive()
-    }
 }
 
 /// Loads rules. One serves a whole process, from any thread.
@@ -65,10 +44,11 @@ type Loading = OnceLock<Result<Rule, LoadError>>;
 impl Sandbox {
     pub fn new(settings: Settings) -> Result<Self, StartError> {
         let failed = |error| StartError(chain(&error));
-        let pool = |reservation| Engine::new(&pooled(settings.workers, reservation)?).ok();
+        let start = |config| Engine::new(&native::allow_in_place(config));
+        let pool = |reservation| start(pooled(settings.workers, reservation)?).ok();
         let engine = match limits::SLOT_RESERVATIONS.into_iter().find_map(pool) {
             Some(engine) => engine,
-            None => Engine::new(&on_demand()).map_err(failed)?,
+            None => start(on_demand()).map_err(failed)?,
         };
         let cache = |dir| CodeCache::new(dir, engine.precompile_compatibility_hash());
         Ok(Self {
@@ -111,11 +91,7 @@ impl Sandbox {
 
     fn built_in(&self, sha256_hex: &str) -> Option<Rule> {
         let native = self.native_code.iter().find(|native| native.sha256 == sha256_hex)?;
-        #[expect(unsafe_code, reason = "native code cannot be validated")]
-        // SAFETY: `NativeCode::new` vouches for the bytes, and Wasmtime refuses code that was
-        // compiled under other settings than this engine's.
-        let component = unsafe { Component::deserialize(&self.engine, native.code) }.ok()?;
-        self.link(&component).ok()
+        self.link(&native.load(&self.engine).ok()?).ok()
     }
 
     fn cached(&self, sha256_hex: &str) -> Option<Rule> {
