@@ -37,6 +37,9 @@ pub const ALIAS_DEPTH: usize = 8;
 /// A trigger's texts up to this total get a search table, of about a megabyte at most.
 pub const DENSE_SEARCH_BYTES: usize = 4 << 10;
 
+/// The least number of parts in which a large run's files are dealt out to the workers.
+pub const BATCHES: usize = 1024;
+
 /// Each worker reserves address space for its rule instances.
 pub const WORKERS: usize = 64;
 

@@ -1,19 +1,24 @@
 //! The policy folder of one commit, of the index or of the working tree.
 
 use std::collections::BTreeSet;
+use std::sync::Mutex;
 
-use lmp_mind::Files;
+use lmp_mind::{Files, Refusal, VerifiedMind};
 use lmp_policy::{
-    APPROVALS_FOLDER, Approval, FOLDER, POLICY_FILE, POLICY_PATH, Policy, RULES_FOLDER,
+    APPROVALS_FOLDER, Approval, FOLDER, POLICY_FILE, POLICY_PATH, PinnedMind, Policy, RULES_FOLDER,
 };
 use lmp_scope::{PolicyFile, Snapshot};
+use lmp_trust::Trust;
 
 use crate::Error;
+use crate::lock::lock;
 
 pub struct Folder {
     pub files: Files,
     /// An error is kept for later: a broken policy at an old fork point harms nobody.
     policy: Result<Option<Policy>, String>,
+    /// Its Minds that passed, each with the pin and the keys under which it did.
+    verified: Mutex<Vec<(PinnedMind, Trust, VerifiedMind)>>,
 }
 
 impl Folder {
@@ -47,7 +52,19 @@ impl Folder {
             None => policy
                 .map(|policy| Some(policy.unwrap_or_default().with_rule_files(rule_files(&files)))),
         };
-        Ok(Self { files, policy })
+        Ok(Self { files, policy, verified: Mutex::default() })
+    }
+
+    /// The files never change, so a server that keeps the folder need not verify them twice.
+    pub fn verify(&self, pinned: &PinnedMind, trust: &Trust) -> Result<VerifiedMind, Refusal> {
+        let mut verified = lock(&self.verified);
+        verified.retain(|(_, keys, _)| keys == trust);
+        if let Some((.., mind)) = verified.iter().find(|(known, ..)| known == pinned) {
+            return Ok(mind.clone());
+        }
+        let mind = pinned.verify(&self.files, trust)?;
+        verified.push((pinned.clone(), trust.clone(), mind.clone()));
+        Ok(mind)
     }
 
     pub fn policy(&self) -> Result<Option<&Policy>, &str> {

@@ -299,7 +299,7 @@ impl Authority {
         copies: &[&Folder],
         policy: &Policy,
     ) -> Option<VerifiedMind> {
-        let mut attempts = copies.iter().map(|folder| pinned.verify(&folder.files, policy.trust()));
+        let mut attempts = copies.iter().map(|folder| folder.verify(pinned, policy.trust()));
         let verified =
             attempts.next()?.or_else(|refusal| attempts.find_map(Result::ok).ok_or(refusal));
         let place = format!("{FOLDER}/{}", pinned.folder);

@@ -95,7 +95,10 @@ impl Context {
         let wanted = globs(&[glob.to_owned()])?;
         let Some(view) = self.view(side) else { return Ok(Vec::new()) };
         let entries = view.snapshot.entries().map_err(|error| error.to_string())?;
-        let selected = entries.iter().filter(|entry| {
+        let start = glob.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+        let near = entries[entries.partition_point(|entry| entry.path.as_str() < start)..].iter();
+        let near = near.take_while(|entry| entry.path.as_str().starts_with(start));
+        let selected = near.filter(|entry| {
             let path = entry.path.as_str();
             wanted.is_match(path) && self.rule.variant.context.is_match(path) && passes(view, entry)
         });

@@ -48,9 +48,10 @@ impl Round<'_> {
             observer.progress(done.fetch_add(1, Relaxed) + 1, changes.len());
             (base.is_some() || head.is_some()).then_some(Pair { base, head })
         };
-        // Files differ too much in size to be dealt out in batches. A parallel filter would then
-        // allocate a list for each one.
-        let pairs: Vec<_> = changes.par_iter().with_max_len(1).map(examine).collect();
+        // Files differ too much in size to be dealt out in large batches, and a parallel filter
+        // would allocate a list for each batch.
+        let batch = changes.len().div_ceil(limits::BATCHES);
+        let pairs: Vec<_> = changes.par_iter().with_max_len(batch).map(examine).collect();
         if observer.cancelled() {
             return Err(Error::Cancelled);
         }
