@@ -87,7 +87,8 @@ fn reference() -> String {
          <!-- Generated from each rule's README.md and cases by tests/tests/catalogue.rs, with LMP_UPDATE_DOCS=1. -->\n\n\
          The table shows each rule's severity in the [bundled Minds](bundled-minds.md), which may narrow it to\n\
          some languages or set its options. A [Mind of your own](minds.md) can use any of them. `lmp explain RULE`\n\
-         prints a rule as your project has it.\n\n\
+         prints a rule as your project has it. The `review.*` notes come from\n\
+         [some of these rules under other options](bundled-minds.md).\n\n\
          | Rule | {} |\n|---|{}\n",
         MINDS.join(" | "),
         "---|".repeat(MINDS.len()),
