@@ -1,15 +1,14 @@
-//! Calls of assertions, of libraries and of the code under test.
+//! Evaluates a call, and hands it to `assertions` or `libraries` if they know it. Any other is a
+//! call of the code under test, and stays a term.
 
 use lmp_rule::prelude::*;
 
 use super::Runner;
-use super::guards::barrier;
-use crate::limits::ROWS;
-use crate::model::{Double, Grip, GuardKind, LimitKind, Until};
+use crate::model::{Double, Grip, LimitKind};
 use crate::outline::Dialect;
-use crate::styles::{self, Called, Meaning};
+use crate::styles::{self, Called};
 use crate::syntax::Syn;
-use crate::term::{Op, SETTLED, Term, fold_case};
+use crate::term::{Op, Term};
 
 impl Runner<'_> {
     pub(super) fn call(&mut self, node: Syn, scope: u32) -> Term {
@@ -196,168 +195,7 @@ impl Runner<'_> {
         }
     }
 
-    /// The methods of lists and promises, and subtests, whose callbacks are part of the test.
-    fn with_callback(
-        &mut self,
-        node: Syn,
-        callee: Term,
-        arguments: &[Term],
-        first: usize,
-        scope: u32,
-    ) -> Option<Term> {
-        let (receiver, last) = (callee.receiver(), *arguments.last()?);
-        let name = fold_case(callee.text);
-        if name == "update"
-            && let Some(fields) = receiver.filter(|it| it.op == Op::Record)
-        {
-            let added = if last.op == Op::Record { last.parts } else { arguments };
-            let kept =
-                fields.parts.iter().filter(|old| added.iter().all(|new| new.text != old.text));
-            let updated =
-                Term::new(Op::Record, "", &kept.chain(added).copied().collect::<Vec<_>>());
-            let holder = node.child(Field::Callee)?.child(Field::Object)?;
-            return self.reassign(holder, updated, scope, false).then(Term::null);
-        }
-        if matches!(name.as_str(), "push" | "append" | "add") {
-            return self.append(
-                node.child(Field::Callee)?.child(Field::Object)?,
-                receiver?,
-                last,
-                scope,
-            );
-        }
-        // Java's `map(Member::name)`
-        if name == "map" && last.op == Op::Member && node.dialect() == Dialect::Java {
-            return Some(self.mapped(receiver?, &mut |_, item| {
-                (Term::boolean(true), Term::call(item.member(last.text), &[]))
-            }));
-        }
-        let function = self.definition(last).filter(|_| last.op == Op::Closure)?;
-        let (is_async, mut is_promise) = (function.node.has(Flags::ASYNC), false);
-        let value = match name.as_str() {
-            "run" | "test" | "step" if matches!(callee.owner(), "t" | "self" | "test") => {
-                let (guards, history) = (self.now.guards.len(), self.now.history);
-                self.invoke(last, &[Term::name("t")]);
-                self.now.guards.truncate(guards);
-                (self.now.history, self.now.has_failed) = (history, false);
-                Term::null()
-            }
-            "collection" if callee.owner() == "Assert" => {
-                let (&list, inspectors) = arguments.split_first()?;
-                self.check(
-                    list.length().equals(Term::number(inspectors.len() as f64)),
-                    Grip::Plain,
-                );
-                for (at, &inspector) in inspectors.iter().enumerate() {
-                    self.invoke(inspector, &[list.element(at)]);
-                }
-                Term::null()
-            }
-            "every" | "some" | "all" | "any" if receiver?.op == Op::List => {
-                let each = self.mapped(receiver?, &mut |runner, item| {
-                    (Term::boolean(true), runner.invoke(last, &[item]))
-                });
-                let is_all = matches!(name.as_str(), "every" | "all");
-                let joined = |all, &it| Term::binary(it, if is_all { "&&" } else { "||" }, all);
-                if each.op == Op::List {
-                    each.parts.iter().fold(Term::boolean(is_all), joined)
-                } else {
-                    each
-                }
-            }
-            "foreach" | "map" | "filter" | "select" | "where" | "flatmap" => {
-                let (is_filter, mut at) = (matches!(name.as_str(), "filter" | "where"), 0.0);
-                let history = self.now.history;
-                is_promise = is_async && matches!(name.as_str(), "foreach" | "map");
-                self.mapped(receiver?, &mut |runner, item| {
-                    let value = runner.invoke(last, &[item, Term::number(at)]);
-                    (at, runner.now.history) = (at + 1.0, history);
-                    if is_filter { (value, item) } else { (Term::boolean(true), value) }
-                })
-            }
-            "mapor" | "isnoneor" | "issomeand" | "isokand" => {
-                let value = receiver?;
-                let is_missing = if name == "isokand" {
-                    Term::operator("raises", &[value])
-                } else {
-                    value.equals(Term::null())
-                };
-                let otherwise =
-                    if name == "mapor" { arguments[0] } else { Term::boolean(name == "isnoneor") };
-                match (
-                    otherwise.truth().filter(|_| otherwise.op == Op::Bool)?,
-                    self.invoke(last, &[value]),
-                ) {
-                    (true, holds) => Term::binary(is_missing, "||", holds),
-                    (false, holds) => Term::binary(is_missing.negated(), "&&", holds),
-                }
-            }
-            "ifpresent" | "ifpresentorelse" => {
-                let value = receiver?;
-                self.fork(value.equals(Term::null()).negated(), &mut |runner, way| {
-                    let action = arguments.get(usize::from(!way));
-                    action.map_or(value, |&action| runner.invoke(action, &[value]))
-                })
-            }
-            "then" if node.dialect() == Dialect::Script && arguments.len() == 1 => {
-                // Cypress queues its commands, and waits for them itself.
-                is_promise = receiver?.spine().all(|link| link.text != "cy");
-                self.invoke(last, &[receiver?])
-            }
-            "catch" | "then" if node.dialect() == Dialect::Script => {
-                let (tried, end) = (receiver?, self.now.test.checks.len());
-                // `then(fulfilled, rejected)`
-                if name == "then" {
-                    self.fork(Term::operator("raises", &[tried]), &mut |runner, way| {
-                        if way { tried } else { runner.invoke(arguments[0], &[tried]) }
-                    });
-                }
-                let (mut has_failed, mut value) = (false, tried);
-                self.fork(Term::operator("raises", &[tried]), &mut |runner, way| {
-                    if way {
-                        value = runner.invoke(last, &[tried.thrown()]);
-                        has_failed = runner.now.has_failed;
-                    }
-                    value
-                });
-                if !has_failed && !function.node.holds(Class::Throw) && end > first {
-                    self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
-                }
-                is_promise = true;
-                if has_failed { tried } else { tried.either(value) }
-            }
-            _ => return None,
-        };
-        self.now.is_promise = is_promise;
-        Some(value)
-    }
-
-    /// Adds to a list of the test's own. Under a condition, the list collects problems.
-    pub(super) fn append(
-        &mut self,
-        holder: Syn,
-        list: Term,
-        item: Term,
-        scope: u32,
-    ) -> Option<Term> {
-        let is_own = list.op == Op::List || list.is_operator("collected");
-        if !is_own
-            || !holder.is(Class::Identifier)
-            || self.now.callbacks > 0
-            || list.parts.len() >= ROWS
-        {
-            return None;
-        }
-        let path = self.path_since(self.now.frame.first_guard);
-        let longer = match (path.truth(), list.op) {
-            (Some(_), Op::List) => Term::list(&[list.parts, &[item]].concat()),
-            (None, Op::List) if !list.parts.is_empty() => return None,
-            _ => Term::operator("collected", &[list.parts, &[path]].concat()),
-        };
-        self.spend(list.parts.len() / 16);
-        self.reassign(holder, longer, scope, true).then(Term::null)
-    }
-
+    /// What is neither an assertion nor a known function of a library is the code under test.
     fn call_outside(&mut self, call: &Called, first: usize, last_call: Option<Term>) -> Term {
         let site = self.now.site;
         self.spend(4);
@@ -370,98 +208,10 @@ impl Runner<'_> {
                 .filter(|it| it.kind == LimitKind::Pause)
                 .for_each(|it| it.kind = LimitKind::Timeout);
         }
-        if call.name == "assertall"
-            && let Some(soft) = self.now.soft.take()
+        if let Some(value) =
+            self.call_assertion(call, first, last_call).or_else(|| self.call_library(call, first))
         {
-            soft.fork.is_closed.set(true);
-        }
-        if call.name == "extend" && call.owner == "expect" {
-            let matchers = call
-                .argument(0)
-                .map_or(&[][..], |it| it.parts)
-                .iter()
-                .filter(|it| it.op == Op::Keyword);
-            matchers.for_each(|it| {
-                self.variables.set(self.now.module, matcher_key(it.text), it.parts[0])
-            });
-        }
-        let own = call
-            .receiver
-            .filter(|it| it.op == Op::Subject)
-            .zip(self.variables.get(self.now.module, matcher_key(call.term.text)));
-        if let Some((subject, matcher)) = own {
-            let passes =
-                self.invoke(matcher, &[subject.parts, &call.positional].concat()).member("pass");
-            self.require(
-                if subject.text == "not" { passes.negated() } else { passes },
-                Grip::Plain,
-            );
-            return Term::null();
-        }
-        if let Some(meaning) = styles::meaning(call) {
-            if matches!(meaning, Meaning::Fails) {
-                self.now.last_call = last_call;
-            }
-            return self.obey(meaning, call.term, first);
-        }
-        if call.name == "zip"
-            && call.term.get("strict").and_then(Term::truth) == Some(true)
-            && let &[left, right] = call.positional.as_slice()
-            && (left.op == Op::List) != (right.op == Op::List)
-        {
-            self.check(left.length().equals(right.length()), Grip::Incidental);
-        }
-        if let Some(value) = styles::simplify(call) {
-            self.spend(value.parts.len() / 4);
-            if call.dialect == Dialect::Rust
-                && matches!(call.name.as_str(), "unwrap" | "expect" | "unwraperr" | "expecterr")
-            {
-                self.now.test.can_fail = true;
-                if value.op == Op::Thrown {
-                    self.check(value, Grip::Plain);
-                }
-            }
             return value;
-        }
-        self.now.test.doubles.extend(styles::double(call, site));
-        if call.name == "any" && call.owner == "promise" {
-            self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
-        }
-        if call.name == "allsettled" {
-            self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
-            let is_calls =
-                |list: &Term| list.op == Op::List && list.parts.iter().all(|it| it.op == Op::Call);
-            if let Some(calls) = call.argument(0).filter(is_calls) {
-                let reports = calls.parts.iter().map(|&it| Term::operator(SETTLED, &[it]));
-                self.now.last_call = Some(call.term);
-                return Term::list(&reports.collect::<Vec<_>>());
-            }
-        }
-        if let Some(mock) =
-            call.receiver.filter(|it| it.op == Op::Double && call.name.starts_with("mock"))
-        {
-            return mock;
-        }
-        if call.name == "call" && call.owner == "mock" {
-            return Term::list(call.term.arguments());
-        }
-        if call.name == "hoisted"
-            && let Some(factory) = call.argument(0)
-        {
-            return styles::outcome(factory);
-        }
-        if styles::is_double(call) {
-            if let Some(real) = styles::spied(call) {
-                return real;
-            }
-            let answer = call
-                .term
-                .get("return_value")
-                .or(call.argument(0).filter(|it| it.is_operator("fn")));
-            return Term::new(Op::Double, "", answer.as_slice());
-        }
-        if call.name == "spy" && call.dialect == Dialect::Java {
-            return call.argument(0).unwrap_or(call.term);
         }
         // How long it waits is compared as a limit, and so is no part of what is checked.
         if is_wait {
@@ -475,41 +225,6 @@ impl Runner<'_> {
         let term = styles::without_timeout(call);
         self.now.last_call = Some(term);
         term
-    }
-
-    /// Does what an assertion library's call means. The checks since `first` were made within it.
-    pub(super) fn obey(&mut self, meaning: Meaning, call: Term, first: usize) -> Term {
-        match meaning {
-            Meaning::Asserts { condition, value, grip, is_promise } => {
-                let expects_error = condition.spine().any(|it| it.is_operator("raises"))
-                    && !condition.is_operator("!");
-                if expects_error
-                    && call
-                        .receiver()
-                        .is_none_or(|it| it.part(0).is_none_or(|it| it.op != Op::Thrown))
-                {
-                    self.absorb_failures(first);
-                }
-                self.require(condition, grip);
-                self.now.is_promise = is_promise;
-                return value;
-            }
-            Meaning::Gives(value) => return value,
-            Meaning::Fails => self.fail(),
-            // Outside a test, `test.todo("title")` is a test without a body.
-            Meaning::Skips(_)
-                if !self.now.is_running
-                    && call.part(1).is_some_and(|it| it.op == Op::Text)
-                    && matches!(call.owner(), "test" | "it") => {}
-            Meaning::Skips(condition) => self.skip(GuardKind::Skipped, condition),
-            Meaning::ExpectsFailure => self.skip(GuardKind::ExpectedToFail, Term::boolean(true)),
-            Meaning::Counts => (self.now.counts_assertions, self.now.test.can_fail) = (true, true),
-            Meaning::Finds => {
-                (self.now.test.can_fail, self.now.last_call) = (true, Some(call));
-                return call;
-            }
-        }
-        Term::null()
     }
 
     /// Other code may change a list or an object that it is given.
@@ -529,9 +244,4 @@ impl Runner<'_> {
             }
         }
     }
-}
-
-/// Where a file keeps a matcher that it gives to `expect.extend`.
-fn matcher_key(name: &str) -> u64 {
-    super::names::method_key("expect", name)
 }

@@ -4,6 +4,7 @@
 //! known it takes that way. Where it is not, it takes both, and the checks on each carry a guard.
 //! Its files are the parts of one `impl`, since expressions, calls and statements hold each other.
 
+mod assertions;
 mod call;
 mod classes;
 mod control;
@@ -13,6 +14,7 @@ mod fixtures;
 mod guards;
 mod imports;
 mod invoke;
+mod libraries;
 mod macros;
 mod marks;
 mod names;
