@@ -345,26 +345,13 @@ impl Difference<'_> {
         }
         let is_escaped =
             head.content.protecting.iter().any(|it| it.to_ascii_lowercase().contains("escape"));
-        if let Some(name) = swaps::unescaping(&self.come).filter(|_| is_escaped) {
-            let message = ["What ", &label, " escapes is now turned back by `", name, "`"];
-            return Some(self.verdict(
-                Strength::Doubtful,
-                head.place,
-                &message,
-                "escaped text",
-                name,
-            ));
-        }
-        let trusting = &head.content.trusting;
-        if let Some(name) = trusting.get(self.edit.base.content.trusting.len()) {
-            let message = ["A value in ", &label, " now passes as HTML, through `", name, "`"];
-            return Some(self.verdict(
-                Strength::Doubtful,
-                head.place,
-                &message,
-                "escaped text",
-                name,
-            ));
+        let undone = swaps::unescaping(&self.come).filter(|_| is_escaped);
+        let undone = undone.map(|name| ("What ", " escapes is now turned back by `", name));
+        let trusted = head.content.trusting.get(self.edit.base.content.trusting.len());
+        let trusted = trusted.map(|name| ("A value in ", " now passes as HTML, through `", &**name));
+        if let Some((start, what, name)) = undone.or(trusted) {
+            let (message, before) = ([start, &label, what, name, "`"], "escaped text");
+            return Some(self.verdict(Strength::Doubtful, head.place, &message, before, name));
         }
         let waits = (self.edit.base.content.waits, head.content.waits);
         let strength = swaps::new_wait(waits, &self.gone, &self.come)?;
