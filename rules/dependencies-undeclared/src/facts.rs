@@ -21,6 +21,8 @@ pub struct FileFacts {
     pub extends: Vec<String>,
     /// It makes names resolve in a way that cannot be read here.
     pub is_lax: bool,
+    /// It is a file of tests, which a runner loads.
+    pub is_test: bool,
 }
 
 #[derive(Facts)]

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | Did the file already import it without a declaration? | nothing |
 //! | Did the change remove its declaration? | required, unless it is still installed |
+//! | Is it the runner that the base sets up for this file of tests? | nothing |
 //! | Does a dependency that nothing else accounts for have a name like it? | nothing, or advice |
 //! | Does another file of the base import it without a declaration? | nothing |
 //! | Is it declared elsewhere, locked, installed by a script, or imported at all? | advice |
@@ -126,6 +127,12 @@ impl<'a> Judge<'a> {
                 self.still_installed(file.path, &used.package).unwrap_or(Cause::Removed(manifest)),
             );
         }
+        if file.facts.is_test
+            && self.ecosystem == Ecosystem::Python
+            && ecosystems::is_runner_of(self.established(), file.path, &used.package)
+        {
+            return None;
+        }
         let alike = self.unaccounted_alike(file.path, &used.package);
         if alike.is_some_and(|(name, likeness)| {
             likeness == Likeness::Part || self.is_new(file.path, name)
@@ -175,6 +182,11 @@ impl<'a> Judge<'a> {
 
     fn project(&self, side: Side) -> &'a Project<'a> {
         if side == Side::Base { self.base } else { self.head }
+    }
+
+    /// The project without the change, which cannot vouch for its own imports.
+    fn established(&self) -> &'a Project<'a> {
+        if self.change.has_base { self.base } else { self.head }
     }
 
     /// The manifest above the file that declared the package on the base side.
@@ -243,7 +255,7 @@ impl<'a> Judge<'a> {
     /// Whether a declaration file describes the module, which may then be a virtual one. The
     /// change's own does not count: it is how a compiler is made to accept an invented package.
     fn is_ambient(&self, package: &str) -> bool {
-        let project = if self.change.has_base { self.base } else { self.head };
+        let project = self.established();
         let declarations = || {
             let paths = project.mentioning("", "**/*.d.{ts,mts,cts}", &["declare module".into()]);
             paths.iter().filter_map(|path| project.load(path)).collect()

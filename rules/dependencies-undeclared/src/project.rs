@@ -39,6 +39,7 @@ pub struct Project<'a> {
     loaded: Cache<Option<&'static Loaded>>,
     around: Cache<Around>,
     listings: Cache<bool>,
+    sayings: Cache<bool>,
     searches: Cell<u32>,
     settings: OnceCell<(Vec<String>, Index)>,
     everywhere: OnceCell<Everywhere>,
@@ -64,6 +65,7 @@ impl<'a> Project<'a> {
             loaded: Cache::default(),
             around: Cache::default(),
             listings: Cache::default(),
+            sayings: Cache::default(),
             searches: Cell::new(0),
             settings: OnceCell::new(),
             everywhere: OnceCell::new(),
@@ -82,6 +84,14 @@ impl<'a> Project<'a> {
 
     pub fn read(&self, path: &str) -> Option<String> {
         self.change.read(self.side, path)
+    }
+
+    /// Whether a file is there, and holds a text outside its `#` comments.
+    pub fn says(&self, path: &str, text: &str) -> bool {
+        self.sayings.get(hash(&[path, text]), || {
+            let holds = |line: &str| line.split('#').next().is_some_and(|it| it.contains(text));
+            self.read(path).is_some_and(|all| all.split('\n').any(holds))
+        })
     }
 
     /// The settings in a file's folder and in those above it, nearest first; then those that they

@@ -12,14 +12,14 @@ use crate::facts::{FileFacts, Use, Verdict};
 use crate::project::{Around, Project};
 use crate::{distributions, names};
 
-pub use python::installed_by_commands;
+pub use python::{installed_by_commands, is_runner_of};
 
 /// Those in which an import can be traced to a manifest.
 pub const ALL: [Ecosystem; 4] =
     [Ecosystem::Npm, Ecosystem::Cargo, Ecosystem::Python, Ecosystem::Go];
 
 pub fn gather(file: File) -> FileFacts {
-    let mut facts = FileFacts::default();
+    let mut facts = FileFacts { is_test: file.is_test(), ..FileFacts::default() };
     // A manifest is triggered by its path, unless it is a Python script with metadata of its own.
     if file.triggered().next() == Some(file.root()) || file.language() == Language::Python {
         read_manifest(file, &mut facts);

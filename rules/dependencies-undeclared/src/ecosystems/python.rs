@@ -2,7 +2,7 @@
 
 use lmp_rule::prelude::*;
 use lmp_shared_index::WordSet;
-use lmp_shared_manifests::{Ecosystem, requirement_name};
+use lmp_shared_manifests::{Ecosystem, path, requirement_name};
 
 use crate::facts::{FileFacts, Use, Verdict, is_guarded};
 use crate::names;
@@ -37,6 +37,18 @@ const TOOLING: &str = "setuptools pip pkg_resources wheel nox hatchling";
 
 /// What the programs that run notebooks bring.
 const NOTEBOOK: &str = "IPython ipywidgets google";
+
+/// The files that set pytest up for their folder, each with a text that it must hold to do so.
+const PYTEST_SETTINGS: [(&str, &str); 8] = [
+    ("conftest.py", ""),
+    ("pytest.ini", ""),
+    (".pytest.ini", ""),
+    ("pytest.toml", ""),
+    (".pytest.toml", ""),
+    ("pyproject.toml", "[tool.pytest"),
+    ("setup.cfg", "[tool:pytest]"),
+    ("tox.ini", "pytest"),
+];
 
 pub fn read_source(file: File, facts: &mut FileFacts) {
     for import in file.triggered() {
@@ -89,6 +101,15 @@ pub fn installed_by_commands(text: &str) -> impl Iterator<Item = &str> {
         .flat_map(|list| list.split([' ', '\t', '"', '\'', '(']))
         .map(requirement_name)
         .filter(|it| !it.is_empty())
+}
+
+/// Whether the module is the runner that the project sets up for a file of tests, and so is there
+/// whenever that file is loaded.
+pub fn is_runner_of(project: &Project, file: &str, module: &str) -> bool {
+    let sets_up = |folder: &str| {
+        PYTEST_SETTINGS.iter().any(|(name, sign)| project.says(&[folder, name].concat(), sign))
+    };
+    module == "pytest" && path::folders_above(file).any(sets_up)
 }
 
 /// `with contextlib.suppress(ImportError):`
