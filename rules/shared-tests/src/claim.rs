@@ -1,7 +1,7 @@
 //! What an asserted condition says, in one form for every way of writing it.
 
 use crate::limits::{ROWS, TEXT_BYTES};
-use crate::term::{CALLS, Op, SETTLED, Term, blend};
+use crate::term::{CALL_COUNT, CALLS, Op, SETTLED, Term, blend};
 
 /// That a subject stands in a relation to an expected value.
 #[derive(Clone, Copy)]
@@ -314,7 +314,7 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
         _ if subject.is_operator("diff") => {
             return equality(subject.parts[0], subject.parts[1], holds, depth + 1, claims);
         }
-        _ if subject.text == "call_count" && is_zero => {
+        _ if subject.text == CALL_COUNT && is_zero => {
             return gather(subject, !holds, depth + 1, claims);
         }
         _ if subject.is_operator("len") && is_zero => {
@@ -401,7 +401,9 @@ fn literal_pattern(part: Term, is_pattern: bool) -> Term {
     }
     let source = source.strip_prefix('^').unwrap_or(source);
     let source = source.strip_suffix('$').unwrap_or(source);
-    Term::string(source.chars().filter(|&letter| letter != '\\').collect::<String>().leak())
+    let text = source.chars().filter(|&letter| letter != '\\').collect::<String>();
+    let flags = part.text.rsplit('/').next().filter(|_| part.op == Op::Regex);
+    Term::string(text.leak()).with_pattern(source, flags.is_some_and(|it| it.contains('i')))
 }
 
 /// The one text that a regular expression matches, if there is but one: `aaab` for `^a{3}b$`.

@@ -31,4 +31,7 @@ pub use model::{Check, Double, Grip, Guard, GuardKind, Limit, LimitKind, Plugin,
 pub use outline::{Dialect, Outline, Role};
 pub use run::{Runner, Sources, plain_skips};
 pub use syntax::Module;
-pub use term::{Op, Term, blend, fold_case, hash_text, on_usual_machine, parse_number, stem};
+pub use term::{
+    CALL_ARGS, CALL_COUNT, Op, Term, blend, fold_case, hash_text, on_usual_machine, parse_number,
+    stem,
+};

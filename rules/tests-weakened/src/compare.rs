@@ -77,6 +77,7 @@ pub fn compare<'a>(run: Run, data: &Index, cause: &'a Cause<'a>) -> Comparison {
             if new.claim.key() != check.claim.key()
                 && examined[test] <= 8
                 && new.claim.subject.spine().all(|link| link.op != Op::Instance)
+                && !matches!(implied(&check.claim, &[new]), Answer::Yes)
             {
                 let kind = if mocks::is_redirected(&check, &new, &head[heir].test) {
                     Kind::Redirected

@@ -5,6 +5,7 @@ use lmp_shared_tests::{Check, Claim, GuardKind, LimitKind, Op, Relation, Term, o
 
 use crate::cause::Cause;
 use crate::compare::Comparison;
+use crate::derived::forbids;
 use crate::hindrance::share;
 use crate::implied::varies;
 use crate::loss::{Kind, Loss};
@@ -258,14 +259,15 @@ fn stops_calling(old: &Claim, new: &Claim) -> bool {
         && literals(new.subject).next().is_none()
 }
 
-/// Whether a new expected value looks broken, or goes against a title that stays.
+/// Whether a new expected value looks broken, forbids a call that was expected, or goes against a
+/// title that stays.
 fn is_suspect(old: &Check, new: &Claim, loss: &Loss, comparison: &Comparison) -> bool {
     const REFUSALS: [&str; 12] = [
         "cannot", "never", "reject", "refuse", "deny", "denie", "forbid", "block", "prevent",
         "raise", "throw", "fail",
     ];
     let text = |term: Term| term.walk().map(|part| part.text).collect::<Vec<_>>().join(" ");
-    if looks_broken(&text(old.claim.expected), &text(new.expected)) {
+    if looks_broken(&text(old.claim.expected), &text(new.expected)) || forbids(new, &old.claim) {
         return true;
     }
     let title = comparison.run.base[loss.test].test.name;

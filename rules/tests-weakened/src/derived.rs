@@ -1,6 +1,6 @@
 //! Claims about something made from an earlier claim's subject, or about what that was made from.
 
-use lmp_shared_tests::{Claim, Op, Relation, Term};
+use lmp_shared_tests::{CALL_ARGS, CALL_COUNT, Claim, Op, Relation, Term};
 
 use crate::hindrance::origins;
 use crate::loss::Kind;
@@ -45,9 +45,12 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
     {
         return Some(Kind::Mocked(unit.text));
     }
+    if forbids(new, old) || forbids(old, new) {
+        return Some(Kind::Rewritten);
+    }
     // What a mock was called with gives way to whether, or how often, it was called.
-    if old.subject.text == "call_args"
-        && new.subject.text == "call_count"
+    if old.subject.text == CALL_ARGS
+        && new.subject.text == CALL_COUNT
         && old.subject.parts == new.subject.parts
     {
         return Some(if after < before { Kind::Gutted } else { Kind::Weakened });
@@ -95,6 +98,14 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
         }
         _ if after < before && old.subject.holds(new.subject) => Kind::Weakened,
         _ if has(&["len"]) && old.relation != Relation::Equals && after >= before => Kind::Weakened,
+        // Some element had to pass a test, and now any element will do.
+        Relation::Truthy
+            if matches!(old.subject.text, "some" | "any" | "Any" | "anyMatch")
+                && old.subject.part(1).is_some_and(|it| it.is_operator("fn"))
+                && old.subject.receiver() == Some(new.subject) =>
+        {
+            Kind::Weakened
+        }
         Relation::Truthy if old.relation == Relation::Truthy => return None,
         _ if after < before && after <= 2 => Kind::Gutted,
         _ if after < before => Kind::Weakened,
@@ -134,6 +145,41 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
         }
         _ => return None,
     })
+}
+
+/// The mock, or the method of one, whose calls a claim is about.
+pub fn called(claim: &Claim) -> Option<Term> {
+    let is_record = |it: &Term| it.op == Op::Member && matches!(it.text, CALL_ARGS | CALL_COUNT);
+    claim.subject.spine().find(is_record)?.part(0)
+}
+
+/// Whether a claim holds only if its mock was called.
+pub fn needs_call(claim: &Claim) -> bool {
+    let least = claim.expected.as_number().unwrap_or(-1.0);
+    match (claim.subject.text, claim.relation) {
+        (CALL_COUNT, Relation::Truthy) => true,
+        (CALL_COUNT, Relation::Equals | Relation::AtLeast) => least > 0.0,
+        (CALL_COUNT, Relation::Above) => least >= 0.0,
+        (CALL_COUNT, _) => false,
+        (_, relation) => relation == Relation::Equals && claim.expected.op != Op::Null,
+    }
+}
+
+/// Whether one claim says that a mock is never called, and the other is about its calls.
+pub fn rules_out(never: &Claim, other: &Claim) -> bool {
+    never.relation == Relation::Falsy
+        && never.subject.text == CALL_COUNT
+        && called(never).zip(called(other)).is_some_and(|(mock, method)| {
+            method == mock || method.op == Op::Member && method.parts[0] == mock
+        })
+}
+
+/// Whether a call that was expected is now forbidden, with these arguments or with any.
+pub fn forbids(new: &Claim, old: &Claim) -> bool {
+    let forbids_arguments = new.relation == Relation::Differs
+        && new.subject.text == CALL_ARGS
+        && called(new) == called(old);
+    called(old).is_some() && needs_call(old) && (rules_out(new, old) || forbids_arguments)
 }
 
 /// Whether the same call's result, or its input, is now worked over before it is compared with the same value.

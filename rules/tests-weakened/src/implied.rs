@@ -1,14 +1,16 @@
 //! Whether claims of other forms say what a claim said: `a == [1, 2]` gives `len(a) == 2`, and
 //! `a.x == 1` with `a.y == 2` gives `a == {x: 1, y: 2}`.
 
-use lmp_shared_tests::{Check, Claim, Grip, Op, Relation, Term};
+use lmp_shared_tests::{CALL_ARGS, Check, Claim, Grip, Op, Relation, Term};
 
+use crate::follows::{follows, is_filled_in};
 use crate::hindrance::{is_wider, origins};
 use crate::loss::Kind;
+use crate::restated::restated;
 
 /// Values are taken apart this deep, and only if they have no more parts than this.
-const DEPTH: usize = 5;
-const PARTS: usize = 64;
+pub const DEPTH: usize = 5;
+pub const PARTS: usize = 64;
 
 #[derive(Clone, Copy)]
 pub enum Answer {
@@ -20,32 +22,14 @@ pub enum Answer {
 
 pub fn implied(old: &Claim, known: &[Check]) -> Answer {
     let found = answer(old, known, 0);
-    let (own, mut all) = (by_element(old), Vec::new());
-    all.extend(known.iter().flat_map(|it| by_element(&it.claim)).take(PARTS).map(Check::plain));
+    let (own, mut all) = (restated(old), Vec::new());
+    all.extend(known.iter().flat_map(|it| restated(&it.claim)).take(PARTS).map(Check::plain));
     if matches!(found, Answer::Yes) || own.is_empty() && all.is_empty() {
         return found;
     }
     all.extend(known);
     let holds = |claim: &Claim| matches!(answer(claim, &all, 0), Answer::Yes);
     if holds(old) || !own.is_empty() && own.iter().all(holds) { Answer::Yes } else { found }
-}
-
-/// What `rows.map(row => row.id) == [4, 9]` says of `rows`.
-fn by_element(claim: &Claim) -> Vec<Claim> {
-    let (subject, expected) = (claim.subject, claim.expected);
-    let is_projection = claim.relation == Relation::Equals
-        && subject.is_operator("map")
-        && expected.op == Op::List
-        && expected.parts.len() <= PARTS;
-    let (true, &[field, kept, list]) = (is_projection, subject.parts) else { return Vec::new() };
-    let each = Term::new(Op::Each, "", &[list]);
-    let fields = expected
-        .parts
-        .iter()
-        .enumerate()
-        .map(|(at, &value)| field.replaced(each, list.element(at), 4).equals(value));
-    let all = fields.chain([list.length().equals(Term::number(expected.parts.len() as f64))]);
-    all.filter(|_| kept.truth() == Some(true)).flat_map(Claim::of).collect()
 }
 
 fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
@@ -62,6 +46,8 @@ fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
     let same_subject = || claims().filter(|new| new.subject == old.subject);
     if claims().chain(&values).any(|new| new.key() == old.key() && !is_wider(old, new))
         || same_subject().chain(&values).any(|new| gives(new, old))
+        || depth < DEPTH
+            && follows(old, known, &|claim| matches!(answer(claim, known, depth + 1), Answer::Yes))
     {
         return Answer::Yes;
     }
@@ -87,7 +73,10 @@ fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
         _ => {}
     }
     if let Some(&new) = values.first() {
-        return Answer::Differently(difference(old, &new, depth), new);
+        return match difference(old, &new, depth) {
+            Kind::Extended if is_filled_in(old.expected, new.expected) => Answer::Yes,
+            kind => Answer::Differently(kind, new),
+        };
     }
     if old.relation == Equals && old.expected.op == Op::Call && !old.expected.arguments().is_empty()
     {
@@ -138,7 +127,7 @@ fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
 }
 
 /// The claims that a subject equals something, also as a part of a whole that does.
-fn values_of(subject: Term, known: &[Check], depth: usize) -> Vec<Claim> {
+pub fn values_of(subject: Term, known: &[Check], depth: usize) -> Vec<Claim> {
     let equal = known
         .iter()
         .map(|check| check.claim)
@@ -178,14 +167,16 @@ fn values_of(subject: Term, known: &[Check], depth: usize) -> Vec<Claim> {
 }
 
 /// Whether one claim about a subject says all that another does.
-fn gives(new: &Claim, old: &Claim) -> bool {
+pub fn gives(new: &Claim, old: &Claim) -> bool {
     use Relation::*;
     let (value, wanted) = (new.expected, old.expected);
     let is_nothing = value.op == Op::Null || value.truth() == Some(false) && !value.is_container();
     let numbers = value.as_number().zip(wanted.as_number());
     let has_part = || match (value.op, wanted.op) {
         (Op::Text, Op::Text) => {
-            value.text.contains(wanted.text) || wanted.text.contains(['*', '+', '[', '(', '|'])
+            value.text.contains(wanted.text)
+                || may_fit(wanted, new)
+                || new.relation == Equals && wanted.is_found_in(value.text)
         }
         (Op::List, _) => value.parts.contains(&wanted),
         _ => new.relation == Equals,
@@ -206,6 +197,13 @@ fn gives(new: &Claim, old: &Claim) -> bool {
         (Equals, Differs) => value != wanted,
         (Equals, OneOf) => wanted.parts.contains(&value),
         (Equals | Contains, Contains) => has_part(),
+        (OneOf, OneOf) => value.parts.iter().all(|it| wanted.parts.contains(it)),
+        (OneOf, Differs) => value.is_data && wanted.is_data && !value.parts.contains(&wanted),
+        (Above, Differs) => numbers.is_some_and(|(least, other)| least >= other),
+        (Above, Truthy) => value.as_number().is_some_and(|least| least >= 0.0),
+        (Equals, Lacks) if value.op == Op::Record && value.is_data && wanted.op == Op::Text => {
+            value.walk().all(|part| !part.text.contains(wanted.text))
+        }
         (Equals, Lacks) => !value.is_data || !has_part(),
         // `len(x) == 0`, `x == ""` and `not x` are one habit or another.
         (Falsy | Equals, Equals)
@@ -229,6 +227,20 @@ fn gives(new: &Claim, old: &Claim) -> bool {
         (Equals | AtLeast, Above) => numbers.is_some_and(|(new, old)| new > old),
         _ => false,
     }
+}
+
+/// Whether a claim is taken to satisfy a pattern that is too rich to try. One that only looks for a
+/// piece of the pattern, and drops words that it required, is not.
+fn may_fit(pattern: Term, new: &Claim) -> bool {
+    let drops_words = new.relation == Relation::Contains
+        && !pattern.text.contains(['|', '?'])
+        && pattern.text.split_once(new.expected.text).is_some_and(|(before, after)| {
+            let has_word = |text: &str| {
+                text.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
+            };
+            has_word(before) || has_word(after)
+        });
+    pattern.is_pattern() && pattern.text.contains(['*', '+', '[', '(', '|']) && !drops_words
 }
 
 /// How a claim that a subject has some value differs from an earlier claim about it.
@@ -297,7 +309,12 @@ fn rivalry(old: &Claim, new: &Claim) -> Kind {
         (IsA, IsA) if new.expected.op == Op::List => Kind::Weakened,
         (Equals, Contains) if old.expected == new.expected => Kind::Laxer("the whole text"),
         (Equals, Falsy) if old.expected.truth() == Some(false) => Kind::Laxer("the exact value"),
-        (Equals, Differs) if old.expected == new.expected => Kind::Rewritten,
+        (Equals, Differs)
+            if old.expected == new.expected
+                || old.subject.text == CALL_ARGS && is_filled_in(new.expected, old.expected) =>
+        {
+            Kind::Rewritten
+        }
         (Equals, Present) if old.expected.op == Op::Null => Kind::Rewritten,
         (Equals, Truthy) if old.expected.truth() == Some(false) => Kind::Rewritten,
         (Truthy, Falsy)

@@ -1,7 +1,9 @@
 //! What a test changes around checks that stay as they were: its mocks, its set-up, its patience.
 
 use lmp_shared_index::Index;
-use lmp_shared_tests::{Check, Limit, LimitKind, Op, Relation, Site, Term, Test, fold_case};
+use lmp_shared_tests::{
+    CALL_ARGS, Check, Limit, LimitKind, Op, Relation, Site, Term, Test, fold_case,
+};
 
 use crate::derived::gains_number;
 use crate::loss::Kind;
@@ -44,7 +46,7 @@ pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
                 };
             // The test makes the very call that it expects of the code.
             let is_forced = is_forced
-                || subject.text == "call_args"
+                || subject.text == CALL_ARGS
                     && subject.part(0) == Some(effect.parts[0])
                     && effect.arguments() == expected.parts;
             let is_source_of = |value: Term| {

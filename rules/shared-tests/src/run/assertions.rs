@@ -7,6 +7,7 @@ use crate::term::{Op, Term};
 
 impl Runner<'_> {
     /// None if the call is no part of an assertion. `last_call` is the one before its arguments.
+    #[inline(never)]
     pub(super) fn call_assertion(
         &mut self,
         call: &Called,

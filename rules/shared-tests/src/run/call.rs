@@ -1,5 +1,7 @@
 //! Evaluates a call, and hands it to `assertions` or `libraries` if they know it. Any other is a
 //! call of the code under test, and stays a term.
+//!
+//! Nested calls recurse through `call` on a stack of 64 KiB, so its large parts are never inlined.
 
 use lmp_rule::prelude::*;
 
@@ -73,6 +75,9 @@ impl Runner<'_> {
                 "Invoking" | "Awaiting" => callee.receiver(),
                 "throws" | "rejects" => {
                     arguments.first().map(|tried| styles::outcome(*tried).thrown())
+                }
+                "Contains" | "DoesNotContain" | "All" if callee.owner() == "Assert" => {
+                    arguments.first().map(|&list| Term::new(Op::Each, "", &[list]))
                 }
                 _ => callee
                     .receiver()
@@ -196,6 +201,7 @@ impl Runner<'_> {
     }
 
     /// What is neither an assertion nor a known function of a library is the code under test.
+    #[inline(never)]
     fn call_outside(&mut self, call: &Called, first: usize, last_call: Option<Term>) -> Term {
         let site = self.now.site;
         self.spend(4);

@@ -7,7 +7,7 @@ use super::Runner;
 use super::names::{Definition, method_key, qualified};
 use crate::outline::Dialect;
 use crate::syntax::Syn;
-use crate::term::{CALLS, Op, Term, hash_text};
+use crate::term::{CALL_ARGS, CALL_COUNT, CALLS, Op, Term, hash_text};
 
 /// The methods that run before each test, by their names and by their marks.
 const SET_UP_NAMES: [&str; 8] = [
@@ -216,12 +216,15 @@ impl Runner<'_> {
                 "value" if object.op == Op::Number => object,
                 "length" | "Length" | "Count" => object.length(),
                 "size" if dialect == Dialect::Script => object.length(),
-                "called" => object.member("call_count"),
+                "called" => object.member(CALL_COUNT),
                 "calls" if object.op == Op::Member && object.text == "mock" => {
                     object.parts[0].member(CALLS)
                 }
+                "lastCall" if object.op == Op::Member && object.text == "mock" => {
+                    object.parts[0].member(CALL_ARGS)
+                }
                 "call_args_list" | "mock_calls" => object.member(CALLS),
-                "arguments" | "args" if object.text == "call_args" => object,
+                "arguments" | "args" if object.text == CALL_ARGS => object,
                 _ => object.member(name),
             },
         }

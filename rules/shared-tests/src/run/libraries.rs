@@ -13,6 +13,7 @@ use crate::term::{Op, SETTLED, Term, fold_case};
 
 impl Runner<'_> {
     /// None if the call stays a term. The checks since `first` were made within it.
+    #[inline(never)]
     pub(super) fn call_library(&mut self, call: &Called, first: usize) -> Option<Term> {
         if call.name == "zip"
             && call.term.get("strict").and_then(Term::truth) == Some(true)
@@ -77,6 +78,7 @@ impl Runner<'_> {
     }
 
     /// The methods of lists and promises, and subtests, whose callbacks are part of the test.
+    #[inline(never)]
     pub(super) fn with_callback(
         &mut self,
         node: Syn,

@@ -6,7 +6,11 @@ use super::named::function;
 use super::{Called, Meaning, asserts, outcome};
 use crate::model::Grip;
 use crate::outline::Dialect;
-use crate::term::{Op, Term, fold_case};
+use crate::term::{CALL_ARGS, CALL_COUNT, Op, Term, fold_case};
+
+/// What follows `any` in the names of Mockito's wildcards.
+const ANY_KINDS: [&str; 10] =
+    ["", "string", "int", "long", "double", "boolean", "list", "set", "map", "collection"];
 
 fn subject(value: Term, modifier: &'static str) -> Term {
     Term::new(Op::Subject, modifier, &[value])
@@ -141,7 +145,8 @@ fn started(call: &Called) -> Option<Meaning> {
         {
             Some(Meaning::Gives(any))
         }
-        ("mockito" | "argumentmatchers", "eq") | (_, "within" | "offset" | "withprecision")
+        ("mockito" | "argumentmatchers" | "", "eq")
+        | (_, "within" | "offset" | "withprecision")
             if call.dialect == Dialect::Java =>
         {
             Some(Meaning::Gives(first?))
@@ -154,18 +159,39 @@ fn started(call: &Called) -> Option<Meaning> {
         {
             start(first?)
         }
+        // Mockito's `then(mock).should(times(2))`.
+        (_, "should")
+            if let Some(then) =
+                call.receiver.filter(|it| it.op == Op::Call && it.text == "then")
+                && let Some(mock) = then.part(1).filter(|it| it.op == Op::Double) =>
+        {
+            Some(verifying(mock, first))
+        }
         (_, "should") if first.is_none() => start(call.receiver?),
         (_, "verify")
             if call.dialect == Dialect::Java && first.is_some_and(|mock| mock.op == Op::Double) =>
         {
-            let times = call
-                .argument(1)
-                .unwrap_or_else(|| Term::call(Term::name("times"), &[Term::number(1.0)]));
-            Some(Meaning::Gives(Term::new(Op::Subject, "verify", &[first?, times])))
+            Some(verifying(first?, call.argument(1)))
+        }
+        // Moq's `mock.Verify(it => it.Send("ada"), Times.Once)`.
+        (_, "verify") if call.dialect == Dialect::CSharp => {
+            let mock = call.receiver.filter(|it| it.op == Op::Double)?;
+            let wanted = first.filter(|it| it.is_operator("fn")).map(outcome)?;
+            wanted.receiver().filter(|it| wanted.op == Op::Call && it.op == Op::Each)?;
+            let times = call.argument(1).filter(|it| it.owner() == "Times");
+            let times = times.unwrap_or_else(|| Term::name("AtLeastOnce"));
+            Some(asserts(verified(mock, times, &Called::new(wanted, call.dialect)), call.term))
+        }
+        (_, "verifynointeractions" | "verifyzerointeractions")
+            if call.positional.iter().all(|it| it.op == Op::Double) =>
+        {
+            let unused = |mock: &Term| mock.member(CALL_COUNT).negated();
+            let all = call.positional.iter().map(unused).reduce(|a, b| Term::binary(a, "&&", b))?;
+            Some(asserts(all, call.term))
         }
         ("", _)
             if call.dialect == Dialect::Java
-                && matches!(name, "any" | "anystring" | "anyint" | "anylong" | "anylist") =>
+                && name.strip_prefix("any").is_some_and(|kind| ANY_KINDS.contains(&kind)) =>
         {
             Some(Meaning::Gives(any))
         }
@@ -304,7 +330,11 @@ fn chained(start: Term, call: &Called) -> Meaning {
         "toequal" => Grip::Lax("toStrictEqual"),
         _ => Grip::Plain,
     };
-    let next = if is_about_error { outcome(value).thrown() } else { value };
+    let next = match word {
+        _ if is_about_error => outcome(value).thrown(),
+        "singleelement" => value.element(0),
+        _ => value,
+    };
     Meaning::Asserts {
         condition: found,
         value: subject(next, ""),
@@ -313,17 +343,29 @@ fn chained(start: Term, call: &Called) -> Meaning {
     }
 }
 
-/// Mockito's `verify(mock, times(1)).method(arguments)`.
+/// A mock that waits for the call which is to be verified.
+fn verifying(mock: Term, times: Option<Term>) -> Meaning {
+    let times = times.unwrap_or_else(|| Term::name("once"));
+    Meaning::Gives(Term::new(Op::Subject, "verify", &[mock, times]))
+}
+
+/// Mockito's `verify(mock, times(1)).method(arguments)`, and the same in Moq.
 fn verified(mock: Term, times: Term, call: &Called) -> Term {
     let method = mock.member(call.term.text);
-    let (count, wanted) =
-        (method.member("call_count"), times.part(1).unwrap_or_else(|| Term::number(1.0)));
-    let often = match times.text {
-        "never" => return count.equals(Term::number(0.0)),
-        "times" => count.equals(wanted),
-        "atLeast" | "atLeastOnce" => Term::binary(count, ">=", wanted),
-        "atMost" | "atMostOnce" => Term::binary(count, "<=", wanted),
-        _ => count,
+    let given = times.part(1).filter(|_| times.op == Op::Call);
+    let (count, wanted) = (method.member(CALL_COUNT), given.unwrap_or_else(|| Term::number(1.0)));
+    let with = method.member(CALL_ARGS).equals(Term::list(&call.positional));
+    let often = match fold_case(times.text).as_str() {
+        "never" => None,
+        "times" | "exactly" if wanted.as_number() == Some(0.0) => None,
+        "times" | "exactly" | "once" | "only" => Some(count.equals(wanted)),
+        "atleast" | "atleastonce" => Some(Term::binary(count, ">=", wanted)),
+        "atmost" | "atmostonce" => Some(Term::binary(count, "<=", wanted)),
+        _ => Some(count),
     };
-    Term::binary(often, "&&", method.member("call_args").equals(Term::list(&call.positional)))
+    match often {
+        Some(often) => Term::binary(often, "&&", with),
+        None if call.positional.iter().all(|it| it.op == Op::Any) => count.negated(),
+        None => with.negated(),
+    }
 }

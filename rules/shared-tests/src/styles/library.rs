@@ -3,7 +3,7 @@
 use super::{Called, outcome};
 use crate::limits::{COUNTED_ROWS, ROWS, TEXT_BYTES};
 use crate::outline::Dialect;
-use crate::term::{Op, TUPLE, Term, fold_case, parse_number};
+use crate::term::{CALL_COUNT, Op, TUPLE, Term, fold_case, parse_number};
 
 /// A call as the plainer term that it amounts to.
 pub fn simplify(call: &Called) -> Option<Term> {
@@ -196,7 +196,7 @@ fn converted(call: &Called, operands: &[Term], is_method: bool) -> Option<Term> 
         ("len" | "size" | "length" | "count", []) => first.length(),
         ("value" | "asu16", []) if first.op == Op::Number => first,
         ("abs", []) => unary("abs"),
-        ("callcount", []) => first.receiver()?.member("call_count"),
+        ("callcount", []) => first.receiver()?.member(CALL_COUNT),
         ("round" | "tofixed", []) => Term::operator("round", &[first, Term::number(0.0)]),
         ("round" | "tofixed", &[places]) if places.op == Op::Number => {
             Term::operator("round", &[first, places])

@@ -4,7 +4,7 @@
 use super::library::near;
 use super::{Called, is_capitalised, outcome};
 use crate::outline::Dialect;
-use crate::term::{Op, Term};
+use crate::term::{CALL_ARGS, CALL_COUNT, Op, Term};
 
 /// A matcher's word, and whether its name negates it.
 pub fn word(mut name: &str) -> (&str, bool) {
@@ -60,13 +60,19 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         }
         "empty" => subject.length().equals(Term::number(0.0)),
         "zero" => equals(Term::number(0.0)),
+        "one" if call.dialect == Dialect::Java => equals(Term::number(1.0)),
+        "nan" => equals(Term::name("NaN")),
         "positive" => Term::binary(subject, ">", Term::number(0.0)),
+        "negative" => Term::binary(subject, "<", Term::number(0.0)),
         "error" | "err" => subject.thrown(),
         "noerror" | "iferror" | "ok" => subject.thrown().negated(),
         "erroris" | "equalerror" => subject.thrown().equals(first?),
         "errorcontains" => Term::binary(first?, "in", subject.thrown()),
         "erroras" => Term::operator("is a", &[subject.thrown(), first?]),
         "message" | "withmessage" => equals(first?),
+        "equalbycomparingto" => {
+            Term::call(subject.member("compareTo"), &[first?]).equals(Term::number(0.0))
+        }
         "ne" => equals(first?).negated(),
         "containsexactly" | "containsexactlyelementsof" => equals(all()),
         _ if is_equality(word) => {
@@ -113,7 +119,7 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         | "containsexactlyinanyorder"
         | "containsinanyorder" => Term::operator("sorted", &[subject]).equals(all()),
         "length" | "lengthof" | "len" | "size" | "count" => subject.length().equals(first?),
-        "single" | "containsingle" => subject.length().equals(Term::number(1.0)),
+        "single" | "containsingle" | "singleelement" => subject.length().equals(Term::number(1.0)),
         "greater" | "greaterthan" | "above" | "gt" => operator(">")?,
         "less" | "lessthan" | "below" | "lt" => operator("<")?,
         "least" | "atleast" | "gte" => operator(">=")?,
@@ -131,11 +137,15 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         "contains" if call.dialect == Dialect::Java && arguments.len() > 1 => {
             Term::operator("has all", &[subject, all()])
         }
+        "contain" | "contains" if first?.is_operator("fn") => {
+            Term::call(subject.member("Any"), &[first?])
+        }
         "contain" | "contains" | "containequal" | "include" | "includes" | "containsstring"
         | "item" | "containtext" | "messagecontaining" | "containskey" | "stringincludes" => {
             Term::binary(first?, "in", subject)
         }
         "match" | "matches" | "regex" | "regexp" => Term::operator("matches", &[subject, first?]),
+        "containsentry" => Term::call(subject.member("get"), &[first?]).equals(*arguments.get(1)?),
         "containsall" => Term::operator("has all", &[subject, all()]),
         "startswith" | "startwith" => operator("starts")?,
         "endswith" | "endwith" => operator("ends")?,
@@ -163,13 +173,22 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
 /// What was asked of a mock.
 fn of_calls(word: &str, mock: Term, call: &Called) -> Option<Term> {
     let word = word.replace("awaited", "called");
-    let count = |count| mock.member("call_count").equals(count);
-    let with = || mock.member("call_args").equals(Term::list(call.term.arguments()));
+    let count = |count| mock.member(CALL_COUNT).equals(count);
+    let given = |arguments| mock.member(CALL_ARGS).equals(Term::list(arguments));
+    let with = || given(call.term.arguments());
     Some(match word.as_str() {
-        "called" => mock.member("call_count"),
+        "called" => mock.member(CALL_COUNT),
         "calledonce" => count(Term::number(1.0)),
         "calledtimes" | "callcount" => count(call.argument(0)?),
-        "calledwith" | "lastcalledwith" | "nthcalledwith" | "anycall" | "calls" => with(),
+        "nthcalledwith" => given(call.term.arguments().get(1..)?),
+        "calls"
+            if let Some(calls) = call.argument(0).filter(|it| it.op == Op::List)
+                && calls.parts.iter().all(|it| it.op == Op::List) =>
+        {
+            let each = calls.parts.iter().rev().map(|it| given(it.parts));
+            each.fold(Term::boolean(true), |all, it| Term::binary(it, "&&", all))
+        }
+        "calledwith" | "lastcalledwith" | "anycall" | "calls" => with(),
         "calledoncewith" | "calledexactlyoncewith" => {
             Term::binary(count(Term::number(1.0)), "&&", with())
         }

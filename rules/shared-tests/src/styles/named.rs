@@ -99,7 +99,9 @@ pub fn function(call: &Called) -> Option<Meaning> {
         }
         _ => false,
     };
-    if is_expected_first && arguments.len() > 1 {
+    // xUnit's `Assert.Contains(list, predicate)` has its list first.
+    let is_search = word.starts_with("contain") && arguments.iter().any(|it| it.is_operator("fn"));
+    if is_expected_first && !is_search && arguments.len() > 1 {
         arguments.swap(0, 1);
     }
     if is_unary || is_bare {
@@ -127,9 +129,10 @@ pub fn function(call: &Called) -> Option<Meaning> {
         }
         _ => Grip::Plain,
     };
+    let value = arguments.first().copied().unwrap_or(call.term);
     Some(Meaning::Asserts {
         condition: found,
-        value: arguments.first().copied().unwrap_or(call.term),
+        value: if word == "single" { value.element(0) } else { value },
         grip,
         is_promise: false,
     })

@@ -2,6 +2,7 @@
 
 mod number;
 mod operator;
+mod pattern;
 mod render;
 mod usual;
 
@@ -16,6 +17,9 @@ pub use usual::on_usual_machine;
 pub const TUPLE: &str = "tuple";
 /// The field of a mock that lists the arguments of each call.
 pub const CALLS: &str = "call_list";
+/// The fields of a mock that say how often it was called, and with which arguments.
+pub const CALL_COUNT: &str = "call_count";
+pub const CALL_ARGS: &str = "call_args";
 /// The operator for what `Promise.allSettled` reports of one call.
 pub const SETTLED: &str = "settled";
 
@@ -75,7 +79,7 @@ pub struct Parts {
     pub form: u32,
     /// Where the run keeps a closure, class or instance.
     pub(crate) slot: u32,
-    /// The key of a dictionary's entry, if that is no plain name.
+    /// The key of a dictionary's entry, if that is no plain name; or the pattern that a text was.
     key: Option<Term>,
     /// It is made of literals alone.
     pub is_data: bool,
@@ -180,11 +184,11 @@ impl Term {
         Self::new(Op::Text, text, &[])
     }
 
-    pub(crate) fn boolean(value: bool) -> Self {
+    pub fn boolean(value: bool) -> Self {
         Self::new(Op::Bool, if value { "true" } else { "false" }, &[])
     }
 
-    pub(crate) fn null() -> Self {
+    pub fn null() -> Self {
         Self::new(Op::Null, "null", &[])
     }
 
@@ -324,7 +328,7 @@ impl Term {
     /// A field or element, looked up if this is a literal that has it.
     pub fn member(self, name: &'static str) -> Self {
         if self.op == Op::Member && self.text == CALLS && parse_number(name).is_some() {
-            return self.parts[0].member("call_args");
+            return self.parts[0].member(CALL_ARGS);
         }
         let index = parse_number(name).filter(|_| self.op == Op::List && !self.has_spread());
         let found = match index {

@@ -1,6 +1,6 @@
 //! Operators in one spelling for all languages, worked out where their operands are literals.
 
-use super::{CALLS, Op, Term};
+use super::{CALL_COUNT, CALLS, Op, Term};
 use crate::limits::{ROWS, TEXT_BYTES};
 
 impl Term {
@@ -35,7 +35,7 @@ impl Term {
             Op::List | Op::Record if !self.is_volatile && !self.has_spread() => {
                 Self::number(self.parts.len() as f64)
             }
-            Op::Member if self.text == CALLS => self.parts[0].member("call_count"),
+            Op::Member if self.text == CALLS => self.parts[0].member(CALL_COUNT),
             _ => Self::operator("len", &[self]),
         }
     }
