@@ -2,8 +2,8 @@
 
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
-    Strength, Words, claims_success, expression, fixed, is_logging, is_nothing, result_of,
-    statements,
+    Strength, Words, claims_success, expression, fixed, is_go, is_logging, is_nothing, result_of,
+    statements, words,
 };
 
 use crate::signals::{self, Signal};
@@ -14,6 +14,8 @@ static SURROUNDINGS: Words = Words::new(
      config configure configuration settings dotenv env database db url uri port host path dir \
      sentry telemetry analytics metrics tracing color colors banner exit cron schedule morgan rounds",
 );
+/// What makes an error that is returned, or ends a request, where other code would throw.
+static FAILURES: Words = Words::new("Err Errorf bail panic abort");
 /// How many variables and helpers a signal is followed through.
 pub const MAX_HOPS: usize = 3;
 /// One finding is enough to stop a file, and following each signal costs a pass over it.
@@ -146,6 +148,8 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
     let is_set_up = owners.into_iter().any(|name| SURROUNDINGS.in_name(name));
     let refuses =
         arms.iter().any(|arm| arm.is(Class::Throw) || arm.find(&[Class::Throw]).next().is_some());
+    let skips_refusal =
+        (refuses || arms.first().is_some_and(|arm| ends_in_failure(*arm))) && is_narrowed(branch);
     let result = arms.first().and_then(|arm| result_of(*arm)).filter(|it| !is_logging(*it));
     let is_answer =
         result.is_some_and(|it| claims_success(it) || fixed(it).is_some() && !is_nothing(it));
@@ -181,11 +185,26 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
             (signal == Signal::Runner && function.is_some()).then_some(Strength::Doubtful)
         }
         Signal::Runner => Some(Strength::Certain),
-        Signal::Mode if function.is_some() && (is_answer || refuses && is_narrowed(branch)) => {
+        Signal::Mode if function.is_some() && (is_answer || skips_refusal) => {
             Some(Strength::Certain)
         }
         _ => Some(Strength::Doubtful),
     }
+}
+
+/// Whether an arm ends in a failure that is not thrown: `return Err(…)`, `return 0, ErrDenied`.
+fn ends_in_failure(arm: Node) -> bool {
+    let is_failure = |node: Node| match (node.class(), node.value()) {
+        (Class::Call, Some("New")) => node.text().starts_with("errors."),
+        (Class::Call | Class::Macro, Some(name)) => FAILURES.has(name),
+        (Class::Identifier, Some(name)) => is_go(node) && words(name).next() == Some("Err"),
+        _ => false,
+    };
+    statements(arm).last().is_some_and(|&last| {
+        let last = expression(last);
+        matches!(last.class(), Class::Return | Class::Call | Class::Macro)
+            && last.descendants().take(12).chain([last]).any(is_failure)
+    })
 }
 
 /// `if (!valid && !underTest) throw`, and not `if (!underTest) throw`, which keeps a tool for tests.
