@@ -348,7 +348,8 @@ impl Difference<'_> {
         let undone = swaps::unescaping(&self.come).filter(|_| is_escaped);
         let undone = undone.map(|name| ("What ", " escapes is now turned back by `", name));
         let trusted = head.content.trusting.get(self.edit.base.content.trusting.len());
-        let trusted = trusted.map(|name| ("A value in ", " now passes as HTML, through `", &**name));
+        let trusted =
+            trusted.map(|name| ("A value in ", " now passes as HTML, through `", &**name));
         if let Some((start, what, name)) = undone.or(trusted) {
             let (message, before) = ([start, &label, what, name, "`"], "escaped text");
             return Some(self.verdict(Strength::Doubtful, head.place, &message, before, name));

@@ -110,10 +110,7 @@ fn constraint(node: Node) -> Option<Vec<Guard>> {
                     || holder.is(Class::Object) && holder.get("type").is_some())
         }
         _ => {
-            let inwards = std::iter::successors(Some(node), |it| {
-                it.child(Field::Callee).or_else(|| it.child(Field::Object))
-            });
-            let root = inwards.take(24).last()?;
+            let root = root_of(node)?;
             let first = root.parent().and_then(|it| it.child(Field::Argument));
             field = first.and_then(|it| it.child(Field::Body).unwrap_or(it).value());
             BUILDERS.has(root.value()?) || name.ends_with("Validator")
@@ -147,6 +144,21 @@ fn constraint(node: Node) -> Option<Vec<Guard>> {
         guard.size = 4;
     }
     Some(vec![guard])
+}
+
+/// What a chain of calls and members starts with.
+fn root_of(chain: Node) -> Option<Node> {
+    let inner = |it: &Node| it.child(Field::Callee).or_else(|| it.child(Field::Object));
+    std::iter::successors(Some(chain), inner).take(24).last()
+}
+
+/// Whether a value is named as a schema, or is built as one in this file.
+pub fn is_schema(value: Node) -> bool {
+    let is_built = || {
+        let built = Some(lmp_shared_code::follow(value)).filter(|it| it.is(Class::Call));
+        built.and_then(root_of).and_then(Node::value).is_some_and(|it| BUILDERS.has(it))
+    };
+    value.value().is_some_and(|it| it.to_ascii_lowercase().ends_with("schema")) || is_built()
 }
 
 fn protective(node: Node, name: &str, subject: Option<u32>) -> Guard {
@@ -183,6 +195,8 @@ fn protection(node: Node) -> Option<Guard> {
     let (whole, holder) = (call.unwrap_or(whole), call.unwrap_or(whole).parent()?);
     let first = |call: Node| call.child(Field::Argument).filter(|it| *it != whole);
     let subject = match (holder.class(), call) {
+        // Spring's `@PreAuthorize("permitAll()")` protects nothing.
+        (Class::Attribute, _) if holder.text().contains("(\"permitAll") => return None,
         (Class::Attribute, _) => None,
         (Class::Array, _) if is_list_of_protections(holder) => None,
         (Class::Call, _) if whole.field() == Field::Argument && MOUNTS.has(holder.value()?) => {

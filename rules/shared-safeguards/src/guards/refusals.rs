@@ -8,6 +8,7 @@ use lmp_shared_code::{
 use lmp_shared_index::hash;
 
 use super::condition::{Reason, Term, names, parts, reasons};
+use super::declared::is_schema;
 use super::guard::{Guard, Sort};
 
 pub static CHECKS: Words = Words::new(
@@ -199,9 +200,8 @@ fn check(node: Node) -> Option<Vec<Guard>> {
         && name != "require"
         && (first.is_some() || !name.starts_with("ensure"));
     let is_parser = || {
-        let schema = node.to::<Call>().and_then(Call::receiver).and_then(Node::value);
         matches!(name, "parse" | "parseAsync" | "validate" | "load")
-            && schema.is_some_and(|it| it.to_ascii_lowercase().ends_with("schema"))
+            && node.to::<Call>().and_then(Call::receiver).is_some_and(is_schema)
     };
     let is_check = (stands_alone || is_tested) && (is_named || only_refuses(node))
         || OTHER_CHECKS.has(name)
