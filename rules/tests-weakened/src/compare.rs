@@ -468,7 +468,8 @@ impl<'a> Search<'a> {
         let free =
             || own.iter().copied().filter(|&at| !self.used.contains(at as u64)).take(4 * RIVALS);
         let check = |at: usize| self.lineage.new[at].0.check;
-        let is_sound = |&at: &usize| check(at).can_fail();
+        // What fails only by the way counts as new even if the base had it too.
+        let is_sound = |&at: &usize| check(at).can_fail() && check(at).grip != Grip::Incidental;
         let is_alike = |&at: &usize| {
             check(at).claim.relation == claim.relation
                 && check(at).claim.subject.form == claim.subject.form

@@ -11,6 +11,11 @@ use crate::restated::{lookup, within};
 pub fn follows(old: &Claim, known: &[Check], holds: &dyn Fn(&Claim) -> bool) -> bool {
     let mut claims = known.iter().map(|check| &check.claim);
     let subject = old.subject;
+    if let Some(path) = subject.spine().find(|it| it.op == Op::Call && it.text == "jsonPath")
+        && claims.clone().any(|new| has_document(new, path, old))
+    {
+        return true;
+    }
     match (subject.text, old.relation) {
         ("||", Relation::AnyOf) => {
             subject.parts.iter().any(|&either| Claim::of(either).iter().all(holds))
@@ -76,6 +81,17 @@ fn has_entry(new: &Claim, map: Term, key: Term) -> bool {
         relation => matches!(relation, Relation::Present | Relation::Truthy),
     };
     has_value && key.op == Op::Text && new.subject == map.member(key.text)
+}
+
+/// Whether a claim gives the whole JSON of a response, with the value that was at one of its paths.
+fn has_document(new: &Claim, path: Term, old: &Claim) -> bool {
+    let (document, value) = (new.expected, old.expected);
+    let is_spelt =
+        old.relation == Relation::Equals && old.subject == path && document.op == Op::Text;
+    new.relation == Relation::Equals
+        && new.subject.text == "json"
+        && new.subject.receiver().and_then(Term::receiver) == path.receiver()
+        && (!is_spelt || !value.is_data || document.text.contains(value.text))
 }
 
 fn has_same_elements(one: Term, other: Term) -> bool {

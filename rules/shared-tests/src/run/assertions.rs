@@ -43,6 +43,9 @@ impl Runner<'_> {
             return Some(Term::null());
         }
         let meaning = styles::meaning(call)?;
+        if let Some(status) = styles::implied_status(call) {
+            self.check(status, Grip::Incidental);
+        }
         if matches!(meaning, Meaning::Fails) {
             self.now.last_call = last_call;
         }

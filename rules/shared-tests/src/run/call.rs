@@ -72,7 +72,7 @@ impl Runner<'_> {
             waits |= arguments[at].op == Op::Closure && callee.text == "setTimeout";
             // `items.every(item => ..)`, `assert.throws(action, error => ..)`
             let given = match callee.text {
-                "Invoking" | "Awaiting" => callee.receiver(),
+                "Invoking" | "Awaiting" | "expect" => callee.receiver(),
                 "throws" | "rejects" => {
                     arguments.first().map(|tried| styles::outcome(*tried).thrown())
                 }

@@ -3,7 +3,7 @@
 
 use super::matcher::{condition, is_equality, is_throwing, throws, word};
 use super::named::function;
-use super::{Called, Meaning, asserts, outcome};
+use super::{Called, Meaning, asserts, outcome, responses};
 use crate::model::Grip;
 use crate::outline::Dialect;
 use crate::term::{CALL_ARGS, CALL_COUNT, Op, Term, fold_case};
@@ -22,7 +22,10 @@ pub fn meaning(call: &Called) -> Option<Meaning> {
             Some(asserts(verified(start.parts[0], start.part(1)?, call), call.term))
         }
         Some(start) if start.op == Op::Subject => Some(chained(start, call)),
-        _ => of_runner(call).or_else(|| started(call)).or_else(|| function(call)),
+        _ => of_runner(call)
+            .or_else(|| responses::link(call))
+            .or_else(|| started(call))
+            .or_else(|| function(call)),
     }
 }
 
@@ -233,7 +236,7 @@ fn started(call: &Called) -> Option<Meaning> {
 }
 
 /// Hamcrest's `is(not(equalTo(b)))`, and NUnit's `Is.Not.EqualTo(b).Within(d)`.
-fn constraint(value: Term, matcher: Term, call: &Called, depth: usize) -> Term {
+pub(super) fn constraint(value: Term, matcher: Term, call: &Called, depth: usize) -> Term {
     if !matches!(matcher.op, Op::Call | Op::Member) || depth > 4 {
         return if matcher.op == Op::Text && depth == 0 { value } else { value.equals(matcher) };
     }

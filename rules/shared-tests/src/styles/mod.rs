@@ -6,6 +6,7 @@ mod library;
 mod matcher;
 mod named;
 mod patience;
+mod responses;
 mod skips;
 mod statuses;
 
@@ -19,6 +20,7 @@ pub use library::simplify;
 pub use matcher::throws;
 pub use named::is_assertive;
 pub use patience::{limits, without_timeout};
+pub use responses::implied_status;
 pub use skips::skip_of;
 pub use statuses::status_code;
 
