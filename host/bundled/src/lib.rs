@@ -68,8 +68,22 @@ fn between(prefix: &str, suffix: &str) -> Vec<&'static str> {
 #[cfg(test)]
 mod tests {
     use lmp_mind::Package;
+    use lmp_sandbox::{Sandbox, Settings};
 
     use super::*;
+
+    #[test]
+    fn two_sandboxes_can_hold_the_same_rule() {
+        let id = "security.eval";
+        let load = |()| {
+            let settings = Settings { cache_dir: None, workers: 1, native_code: NATIVE_CODE };
+            // With no bytes to compile, only the native code can serve.
+            Sandbox::new(settings).unwrap().load(&[], &component_sha256(id).unwrap()).unwrap()
+        };
+        for rule in [(); 2].map(load) {
+            assert_eq!(rule.describe().result.unwrap().id, id);
+        }
+    }
 
     #[test]
     fn every_bundled_mind_is_an_intact_package() {

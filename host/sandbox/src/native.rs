@@ -3,6 +3,9 @@
 //! Copying their code to fresh memory would be a tenth of the check of one edit, so on x86-64 Linux
 //! it runs where it lies. Other processors and systems ask more of whoever makes memory executable.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
 use wasmtime::component::Component;
 use wasmtime::{Config, Engine, Result};
 
@@ -25,10 +28,13 @@ impl NativeCode {
 
     /// The engine's settings must come from [`allow_in_place`].
     pub(crate) fn load(&self, engine: &Engine) -> Result<Component> {
+        // Wasmtime knows code by its address, and panics if two components have the same.
+        static TAKEN: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let is_first = TAKEN.lock().unwrap_or_else(PoisonError::into_inner).insert(self.sha256);
         // SAFETY: `new` vouches for the bytes, which never change or go. Wasmtime refuses code that
         // was compiled under other settings than this engine's.
         unsafe {
-            match cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+            match is_first && cfg!(all(target_os = "linux", target_arch = "x86_64")) {
                 true => Component::deserialize_raw(engine, (&self.code.0).into()),
                 false => Component::deserialize(engine, &self.code.0),
             }
@@ -66,7 +72,7 @@ pub(crate) fn allow_in_place(mut config: Config) -> Config {
             Ok(unsafe { mprotect(code.cast_mut().cast(), length, flags) }?)
         }
 
-        /// Wasmtime unmaps its own code next, and another engine may be running the program's.
+        /// Wasmtime unmaps its own code next, and the program's is never written.
         fn unpublish_executable(&self, _: *const u8, _: usize) -> Result<()> {
             Ok(())
         }
