@@ -62,6 +62,8 @@ fn a_change_that_passes_only_with_its_own_tests_waits_for_a_person() {
     let fingerprint = finding["fingerprint"].as_str().unwrap();
     let advised = "`lmp approve --base main --run-checks --reason TEXT ";
     project.lmp(&["evaluate", "--base", "main", "--run-checks"]).says(advised);
+    let unnamed = ["approve", "--base", "main", "--run-checks", "--reason", "New tariff"];
+    project.lmp(&unnamed).exits(2).says("--base main --run-checks --reason TEXT");
     let approve =
         ["approve", fingerprint, "--base", "main", "--reason", "New tariff", "--key", &key.file];
     project.lmp(&[&approve[..], &["--run-checks"]].concat()).exits(0);

@@ -94,7 +94,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let interactive =
             !args.json && !pending.is_empty() && stdin().is_terminal() && stderr().is_terminal();
         if !interactive && args.reason.is_some() {
-            bail!("nothing was signed: {}", what_to_pass(&pending, args.base.as_deref(), scope));
+            bail!("nothing was signed: {}", what_to_pass(&pending, &args, scope));
         }
         if interactive { choose(&pending)? } else { Vec::new() }
     };
@@ -191,7 +191,7 @@ fn findings(pending: &[Pending]) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// For a caller that cannot be asked to choose: a command that signs the first thing pending.
-fn what_to_pass(pending: &[Pending], base: Option<&str>, scope: &str) -> String {
+fn what_to_pass(pending: &[Pending], args: &Args, scope: &str) -> String {
     let first = match pending.first().map(|item| &item.subject) {
         None => return format!("nothing awaits approval in {scope}; --base names another base"),
         Some(Subject::Policy { .. }) => "--policy".to_owned(),
@@ -202,8 +202,11 @@ fn what_to_pass(pending: &[Pending], base: Option<&str>, scope: &str) -> String 
             }
         }
     };
-    let base = base.map(|base| format!(" --base {}", shell_word(base))).unwrap_or_default();
-    format!("name what to approve, as in: lmp approve {first}{base} --reason TEXT")
+    let base = args.base.iter().map(|base| format!(" --base {}", shell_word(base)));
+    let files = args.attestation.iter().map(|file| shell_word(&file.to_string_lossy()));
+    let mut flags = String::from_iter(base.chain(files.map(|it| format!(" --attestation {it}"))));
+    flags.extend(args.run_checks.then_some(" --run-checks"));
+    format!("name what to approve, as in: lmp approve {first}{flags} --reason TEXT")
 }
 
 fn shell_word(text: &str) -> String {
