@@ -43,8 +43,7 @@ pub(super) fn measure(source: &str) -> Result<StackSize, Limit> {
             },
             _ if is_name(byte) => {
                 at = if has_dollar { skip(text, at, is_name) } else { word_end(text, at) };
-                gauge.level.spans_comma |=
-                    matches!(&text[start..at], b"lambda" | b"yield" | b"for" | b"with");
+                gauge.level.spans_comma |= spans_comma(&text[start..], at - start);
                 gauge.charge(TOKEN);
             }
             _ => gauge.charge(TOKEN),
@@ -52,6 +51,8 @@ pub(super) fn measure(source: &str) -> Result<StackSize, Limit> {
         if !is_regular {
             gauge.lose_track(&text[start..], BRACKET);
         }
+        // This takes no branch, where a turn of the loop would take one that is hard to predict.
+        at += usize::from(text.get(at) == Some(&b' '));
     }
     // Each block is indented more than the one around it.
     gauge.finish((2 * text.len()).isqrt() * BRACKET, MAX_PYTHON_TOKENS)
@@ -59,6 +60,15 @@ pub(super) fn measure(source: &str) -> Result<StackSize, Limit> {
 
 const TOKEN: usize = 2;
 const BRACKET: usize = 4;
+
+/// Whether the word that `rest` starts with may hold commas. Comparing it as one number is quicker
+/// than branching on its length. So near the end of the text, nothing can nest much further.
+fn spans_comma(rest: &[u8], length: usize) -> bool {
+    const WORDS: [&[u8; 8]; 4] = [b"lambda\0\0", b"yield\0\0\0", b"for\0\0\0\0\0", b"with\0\0\0\0"];
+    let Some(&first) = rest.first_chunk() else { return false };
+    let word = u64::from_le_bytes(first) & (u64::MAX >> (64 - 8 * length.min(8)));
+    WORDS.iter().fold(false, |any, known| any | (word == u64::from_le_bytes(**known)))
+}
 
 /// Each `$` is a token of its own, and an error.
 fn is_name(byte: u8) -> bool {
