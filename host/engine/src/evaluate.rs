@@ -127,6 +127,7 @@ impl Engine {
             let has_base = !sides.bases().is_empty() || request.start.is_some();
             Ok::<_, Error>((self.analyzer(&authority, request, has_base)?, authority))
         };
+        sides.head.prepare()?;
         // The files are listed meanwhile. If that fails, it fails again where they are needed.
         let (analyzer, mut authority) = rayon::join(establish, || sides.head.entries()).0?;
         record::authority(evidence, &mut authority);

@@ -97,6 +97,14 @@ impl Snapshot {
         Ok(Self::new(Origin::Patched { entries, commit: self.clone(), disk: disk.clone() }))
     }
 
+    /// Reads Git's index if its listings need it. Threads that list at once would each read their own.
+    pub fn prepare(&self) -> Result<(), ScopeError> {
+        match (&self.0.origin, self.repository()) {
+            (Origin::WorkingTree(_) | Origin::Index(_), Some(git)) => git.staged().map(drop),
+            _ => Ok(()),
+        }
+    }
+
     /// Every entry, sorted by path.
     pub fn entries(&self) -> Result<&[Entry], ScopeError> {
         if let Some(entries) = self.0.entries.get() {
