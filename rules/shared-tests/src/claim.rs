@@ -1,5 +1,6 @@
 //! What an asserted condition says, in one form for every way of writing it.
 
+use crate::closeness::{distance, in_own_units, unrounded};
 use crate::limits::{ROWS, TEXT_BYTES};
 use crate::term::{CALL_COUNT, CALLS, Op, SETTLED, Term, blend};
 
@@ -136,12 +137,18 @@ fn gather(condition: Term, holds: bool, depth: usize, claims: &mut Vec<Claim>) {
                 gather(rest, holds, depth + 1, claims);
             }
         }
-        ("&&", &[left, right]) => {
-            claim(Term::operator("||", &[left.negated(), right.negated()]), AnyOf, None);
-        }
-        ("||", _) => claim(condition, AnyOf, None),
+        ("&&", &[left, right]) => claims.push(any_of(left.negated(), right.negated(), depth)),
+        ("||", &[left, right]) => claims.push(any_of(left, right, depth)),
         ("==", &[left, right]) => equality(left, right, holds, depth, claims),
         ("<" | "<=", &[left, right]) => claims.push(bound(left, operator == "<", right, holds)),
+        ("in", &[value, range])
+            if holds
+                && range.is_operator("..")
+                && range.parts.iter().all(|it| it.op == Op::Number) =>
+        {
+            claim(value, AtLeast, range.part(0));
+            claim(value, Below, range.part(1));
+        }
         ("in", &[part, whole]) if holds && whole.op == Op::List && rank(part) > rank(whole) => {
             claim(part, OneOf, Some(whole));
         }
@@ -180,10 +187,27 @@ fn gather(condition: Term, holds: bool, depth: usize, claims: &mut Vec<Claim>) {
         ("collected", conditions) if !holds => {
             conditions.iter().for_each(|&condition| gather(condition, false, depth + 1, claims));
         }
+        ("raises", &[errors]) if errors.is_operator("collected") => {
+            gather(errors, holds, depth + 1, claims)
+        }
         ("raises", &[call]) => claim(call, pick(Raises, Succeeds), None),
         ("len", &[whole]) => gather(whole, holds, depth + 1, claims),
         _ if condition.op == Op::Thrown => claim(condition.parts[0], pick(Raises, Succeeds), None),
         _ => claim(condition, pick(Truthy, Falsy), None),
+    }
+}
+
+/// That one of two conditions holds. `a == b || abs(a - b) < 0.1` says what its second part says.
+fn any_of(left: Term, right: Term, depth: usize) -> Claim {
+    let mut both = Vec::new();
+    for condition in [left, right].into_iter().filter(|it| !it.is_operator("||")) {
+        gather(condition, true, depth + 8, &mut both);
+    }
+    match both[..] {
+        [one, other] if one.key() == other.key() && one.tolerance != other.tolerance => {
+            Claim { tolerance: one.tolerance.max(other.tolerance), ..one }
+        }
+        _ => Claim::new(Term::operator("||", &[left, right]), Relation::AnyOf, None),
     }
 }
 
@@ -201,7 +225,7 @@ fn rank(term: Term) -> u8 {
     match term.op {
         Op::Near | Op::Any => 0,
         Op::Operator if term.text == "Err" => 0,
-        Op::Operator if matches!(term.text, "without" | "digits") => rank(term.parts[0]),
+        Op::Operator if matches!(term.text, "without" | "digits" | "round") => rank(term.parts[0]),
         Op::Operator if term.part(0).is_some_and(|first| first.op == Op::Any) => 0,
         _ if term.is_fixed() => 0,
         _ if term.is_data || term.walk().take(40).all(is_made_up) => 1,
@@ -230,8 +254,8 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
         );
         expected = shown;
     }
-    if let (true, &[value, places]) = (subject.is_operator("round"), subject.parts) {
-        (subject, tolerance) = (value, tolerance.max(0.5 / 10_f64.powi(places.number as i32)));
+    if let (value, blur @ f64::MIN_POSITIVE..) = unrounded(subject) {
+        (subject, tolerance) = (value, tolerance.max(blur));
         if expected.is_operator("round") {
             expected = expected.parts[0];
         } else if let Some(number) = crate::term::parse_number(expected.text) {
@@ -284,7 +308,9 @@ fn equality(left: Term, right: Term, holds: bool, depth: usize, claims: &mut Vec
             }
             return;
         }
-        _ if (is_empty || is_zero)
+        _ if (is_empty
+            || expected.op != Op::Bool && expected.truth() == Some(false)
+            || is_zero)
             && subject.spine().take(2).any(|it| it.is_operator("collected")) =>
         {
             return gather(subject, !holds, depth + 1, claims);
@@ -348,13 +374,10 @@ fn bound(low: Term, is_strict: bool, high: Term, holds: bool) -> Claim {
     use Relation::*;
     let (low, is_strict, high) =
         if holds { (low, is_strict, high) } else { (high, !is_strict, low) };
-    let (low, high) = absolute(low, high).unwrap_or((low, high));
-    // `abs(a - b) < tolerance`
-    if let (true, Some(tolerance)) = (low.is_operator("abs"), high.as_number())
-        && let (true, &[left, right]) = (low.parts[0].is_operator("-"), low.parts[0].parts)
-    {
+    if let Some((left, right, tolerance)) = distance(low, high) {
         let (subject, expected) =
             if rank(left) < rank(right) { (right, left) } else { (left, right) };
+        let (subject, expected, tolerance) = in_own_units(subject, expected, tolerance);
         return Claim { subject, relation: Equals, expected, tolerance };
     }
     if rank(low) >= rank(high) {
@@ -367,26 +390,6 @@ fn bound(low: Term, is_strict: bool, high: Term, holds: bool) -> Claim {
         }
         _ => Claim::new(high, if is_strict { Above } else { AtLeast }, Some(low)),
     }
-}
-
-/// A bound on a relative error as one on the difference: `abs(a - b) / b`, `abs((a - b) / b)` or
-/// `abs(a / b - 1)`.
-fn absolute(error: Term, bound: Term) -> Option<(Term, Term)> {
-    let inside = |term: Term| term.part(0).filter(|_| term.is_operator("abs"));
-    let quotient = |term: Term| {
-        let divisor = term.part(1).filter(|_| term.is_operator("/"))?;
-        Some((term.parts[0], inside(divisor).unwrap_or(divisor).as_number()?))
-    };
-    let (difference, size) = match inside(error) {
-        None => quotient(error).and_then(|(top, size)| Some((inside(top)?, size)))?,
-        Some(inner) if inner.is_operator("-") && inner.part(1)?.as_number() == Some(1.0) => {
-            let (value, size) = quotient(inner.parts[0])?;
-            (Term::operator("-", &[value, Term::number(size)]), size)
-        }
-        Some(inner) => quotient(inner)?,
-    };
-    let tolerance = Term::number(bound.as_number()? * size.abs());
-    difference.is_operator("-").then(|| (Term::operator("abs", &[difference]), tolerance))
 }
 
 /// A regular expression as the text that it looks for, so that `/no order/` is `"no order"`.

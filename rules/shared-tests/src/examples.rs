@@ -76,8 +76,12 @@ pub fn examples(file: File) -> Vec<Example> {
                 let lines = function.comments().skip_while(|it| !it.body().starts_with("Output:"));
                 if let Some(first) = lines.clone().next() {
                     let output: Vec<&str> = lines.map(Comment::body).collect();
+                    // A suffix in lower case only tells examples of one function apart.
+                    let name = function.value().unwrap_or_default();
+                    let suffixed =
+                        name.rsplit_once('_').filter(|it| it.1.starts_with(char::is_lowercase));
                     add(
-                        function.value().unwrap_or_default(),
+                        suffixed.map_or(name, |it| it.0),
                         output.join("\n").trim_start_matches("Output:").trim_ascii(),
                         first.span(),
                     );

@@ -14,7 +14,7 @@
 
 mod blocks;
 mod claim;
-
+mod closeness;
 mod examples;
 mod limits;
 mod model;
@@ -32,6 +32,6 @@ pub use outline::{Dialect, Outline, Role};
 pub use run::{Runner, Sources, plain_skips};
 pub use syntax::Module;
 pub use term::{
-    CALL_ARGS, CALL_COUNT, Op, Term, blend, fold_case, hash_text, on_usual_machine, parse_number,
-    stem,
+    CALL_ARGS, CALL_COUNT, Op, RUN_BY_OTHERS, Term, blend, fold_case, hash_text, on_usual_machine,
+    parse_number, stem,
 };

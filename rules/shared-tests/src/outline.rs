@@ -238,7 +238,7 @@ impl Packer<'_> {
                 flags = flags | flag.when(node.has(flag));
             }
         }
-        let value = node.value();
+        let value = node.value().or_else(|| number_format(node));
         let has_kind = flags != Flags::NONE
             || !matches!(
                 kind,
@@ -302,6 +302,13 @@ fn is_generator(node: Node) -> bool {
         let text = node.text().trim_start_matches("async").trim_ascii_start();
         text.strip_prefix("function").is_some_and(|it| it.trim_ascii_start().starts_with('*'))
     }
+}
+
+/// The `.2f` of Python's `f"{value:.2f}"`, which the tree leaves out.
+fn number_format(node: Node) -> Option<&'static str> {
+    let text = node.is(Class::Template).then(|| node.text())?;
+    let (field, format) = text.strip_prefix('f')?.trim_matches(['"', '\'']).rsplit_once(':')?;
+    format.strip_suffix('}').filter(|it| it.ends_with('f') && field.rfind('{') == Some(0))
 }
 
 fn identity(node: Node) -> u64 {

@@ -54,6 +54,7 @@ impl Runner<'_> {
             field => field == Field::TypeArgument && takes_class,
         });
         let mut arguments = self.spread(&mut nodes, scope);
+        let callee = with_given(callee, &mut arguments);
         self.now.site = node.site();
         if self.register(node, callee, &arguments) {
             return Term::null();
@@ -93,6 +94,7 @@ impl Runner<'_> {
         if call.name == "race" && call.owner == "promise" {
             self.race(node, first);
         }
+        self.settle(&call, node, first);
         self.override_members(&call, node);
         let value = self.call_outside(&call, first, last_call);
         if value.is_same_evaluation(call.term) {
@@ -121,7 +123,14 @@ impl Runner<'_> {
                     add(Some(call.term), method.text);
                 }
             }
-            ("object", "defineproperty", &[object, name, _]) => add(Some(object), name.text),
+            ("object" | "reflect", "defineproperty" | "set", &[object, name, _]) => {
+                add(Some(object), name.text)
+            }
+            ("patch", "multiple", &[object]) => {
+                let owner = Term::name(crate::term::stem(object.text));
+                let named = call.term.arguments().iter().filter(|it| it.op == Op::Keyword);
+                named.for_each(|it| add(Some(owner), it.text));
+            }
             _ => {}
         }
     }
@@ -215,7 +224,7 @@ impl Runner<'_> {
                 .for_each(|it| it.kind = LimitKind::Timeout);
         }
         if let Some(value) =
-            self.call_assertion(call, first, last_call).or_else(|| self.call_library(call, first))
+            self.call_assertion(call, first, last_call).or_else(|| self.call_library(call))
         {
             return value;
         }
@@ -230,6 +239,10 @@ impl Runner<'_> {
         }
         let term = styles::without_timeout(call);
         self.now.last_call = Some(term);
+        // Go takes this step within a check of its error.
+        if call.term.text == "WriteFile" && call.argument(1).is_some_and(|it| it.op == Op::Call) {
+            self.effect(term);
+        }
         term
     }
 
@@ -250,4 +263,22 @@ impl Runner<'_> {
             }
         }
     }
+}
+
+/// The function behind Python's `partial(function, ..)`, whose arguments join those of the call.
+#[inline(never)]
+fn with_given(callee: Term, arguments: &mut Vec<Term>) -> Term {
+    let is_partial =
+        callee.op == Op::Call && callee.text == "partial" && callee.owner() == "functools";
+    let Some((&function, given)) = callee.arguments().split_first().filter(|_| is_partial) else {
+        return callee;
+    };
+    let is_kept = |given: &&Term| {
+        given.op != Op::Keyword
+            || arguments.iter().all(|it| it.op != Op::Keyword || it.text != given.text)
+    };
+    let (named, placed): (Vec<Term>, Vec<Term>) =
+        given.iter().filter(is_kept).partition(|it| it.op == Op::Keyword);
+    *arguments = [&placed[..], arguments, &named].concat();
+    function
 }

@@ -31,6 +31,9 @@ const SET_UP_MARKS: [&str; 8] = [
     "TestInitialize",
 ];
 
+/// The field of a Go struct that holds the one which it embeds.
+pub const EMBEDDED: &str = "embedded struct";
+
 /// A class, sorted out once: each of its many tests asks about it.
 #[derive(Default)]
 pub struct Members {
@@ -174,8 +177,18 @@ impl Runner<'_> {
                 let this = (object.op != Op::Class).then_some(object);
                 return self.close_over(Op::Closure, name, Definition { this, ..method });
             }
+            if let Some(inner) = object.get(EMBEDDED).filter(|_| object.get(name).is_none()) {
+                return inner.member(name);
+            }
         }
         match object.op {
+            // What an object inherits from the code under test, as if it did not override it.
+            Op::Name | Op::Call
+                if object.text == "super"
+                    && let Some(this) = self.this(scope).filter(|it| !is_test_object(*it)) =>
+            {
+                Term::new(Op::Member, name, &[this])
+            }
             Op::Module => self.export(object, name).unwrap_or_else(|| qualified(object, name)),
             Op::Instance if is_test_object(object) => self
                 .own_member(object, name)

@@ -6,12 +6,13 @@ use lmp_rule::prelude::*;
 
 use super::guards::{barrier, guard};
 use super::{Flow, Runner};
+use crate::claim::Relation;
 use crate::limits::ROWS;
-use crate::model::{Grip, GuardKind, Limit, LimitKind, Until};
+use crate::model::{Grip, GuardKind, Until};
 use crate::outline::Dialect;
 use crate::styles::throws;
 use crate::syntax::Syn;
-use crate::term::{Op, Term};
+use crate::term::{Op, Term, on_usual_machine};
 
 impl Runner<'_> {
     pub(super) fn branch(&mut self, node: Syn, scope: u32) -> Term {
@@ -108,35 +109,24 @@ impl Runner<'_> {
             None => self.counter(node, scope).unwrap_or((None, Term::name("a loop"))),
         };
         // A counted loop that ends early on success tries again on failure.
-        let ends_early = || has_exit(body) && !target.is_some_and(|target| is_index(target, body));
+        let mut conditions = node.child(Field::Condition).into_iter().flat_map(Syn::children);
+        let has_second_condition = conditions
+            .any(|it| matches!(it.value(), "!" | "not" | "!=" | "!==" | "==" | "===" | "is"));
+        let ends_early = || {
+            (has_second_condition || has_exit(body))
+                && !target.is_some_and(|target| is_index(target, body))
+        };
         let count =
             source.part(1).filter(|count| source.is_operator("..") && count.op == Op::Number);
         let is_retry = count.is_some() && ends_early();
-        if let Some(value) = count.filter(|_| is_retry) {
-            let site = body.all().find(|it| it.is(Class::Call)).map_or(self.now.site, Syn::site);
-            let polls = body.all().any(|it| {
-                matches!(
-                    it.value(),
-                    "sleep"
-                        | "Sleep"
-                        | "setTimeout"
-                        | "setImmediate"
-                        | "nextTick"
-                        | "delay"
-                        | "Delay"
-                        | "yield_now"
-                        | "Gosched"
-                )
-            });
-            let kind = if polls { LimitKind::Timeout } else { LimitKind::Retries };
-            self.now.test.limits.push(Limit { kind, value, is_declared: false, site });
-        }
+        let first_limit = self.now.test.limits.len();
         let indices = count.filter(|count| {
             count.number <= ROWS as f64 && target.is_some_and(|it| is_index(it, body))
         });
         let items = match indices {
             Some(end) => Some(
                 (source.parts[0].number as usize..end.number as usize)
+                    .step_by(stride(node))
                     .map(|at| Term::number(at as f64))
                     .collect(),
             ),
@@ -194,6 +184,9 @@ impl Runner<'_> {
                 break;
             }
         }
+        if let Some(rounds) = count.filter(|_| is_retry) {
+            self.note_rounds(rounds, body, first_limit);
+        }
         self.now.loops -= 1;
         self.now.rows -= u32::from(is_table);
         Term::null()
@@ -202,7 +195,14 @@ impl Runner<'_> {
     /// `for (i = 0; i < end; i++)`
     fn counter(&mut self, node: Syn, scope: u32) -> Option<(Option<Syn>, Term)> {
         let condition = node.child(Field::Condition)?;
-        let bound = self.eval(condition, scope);
+        let whole = self.eval(condition, scope);
+        self.note_deadline(whole, condition);
+        // `i < end && !isDone()`, in either order.
+        let mut parts = condition.children().filter(|_| matches!(condition.value(), "&&" | "and"));
+        let (condition, bound) = match parts.find(|it| matches!(it.value(), "<" | "<=")) {
+            Some(part) => (part, self.eval(part, scope)),
+            None => (condition, whole),
+        };
         let counter = condition
             .child(Field::Left)
             .filter(|it| it.is(Class::Identifier) && matches!(condition.value(), "<" | "<="))?;
@@ -282,7 +282,7 @@ impl Runner<'_> {
     fn handle(&mut self, catch: Syn, tried: Term, checks: std::ops::Range<usize>, scope: u32) {
         let raises = Term::operator("raises", &[tried]);
         let mut has_failed = false;
-        let guards = self.now.guards.len();
+        let (guards, own) = (self.now.guards.len(), self.now.test.checks.len());
         self.fork(raises, &mut |runner, way| {
             if way {
                 runner.eval_in(catch, Field::Body, scope);
@@ -291,7 +291,22 @@ impl Runner<'_> {
             Term::null()
         });
         let in_retry = self.now.loops > 0;
-        if has_failed || passes_on(catch, in_retry) {
+        let (tried_checks, own) =
+            self.now.test.checks.split_at(own.min(self.now.test.checks.len()));
+        // `if os.environ.get("STRICT"): raise`
+        let is_on_request = own.iter().any(|it| {
+            matches!(it.claim.relation, Relation::Falsy | Relation::Differs)
+                && !it.claim.subject.is_data
+                && on_usual_machine(it.claim.subject) == Some(false)
+        });
+        let is_passed_on = passes_on(catch, in_retry) && !is_on_request;
+        if let Some(first) = tried_checks.get(checks.start).filter(|_| takes_failures(catch))
+            && (is_passed_on && in_retry && !has_failed
+                || own.iter().any(|it| it.claim.key() == first.claim.key()))
+        {
+            self.note_retry(Term::number(2.0));
+        }
+        if has_failed || is_passed_on {
             // What a retry does before its last attempt says nothing of the checks after it.
             self.now.guards.truncate(guards);
             return;
@@ -301,10 +316,14 @@ impl Runner<'_> {
         } else {
             guard(GuardKind::When, raises.negated(), Until::Test)
         };
-        let later = self.now.test.checks.split_off(checks.end.min(self.now.test.checks.len()));
-        self.guard_since(checks.start, guard);
-        self.now.test.checks.extend(later);
-        if catch.all().any(|it| {
+        self.guard_within(checks.start..checks.end.min(self.now.test.checks.len()), guard);
+        let mut names =
+            catch.all().filter(|it| it.is(Class::Identifier) && it.field() == Field::Object);
+        if names.any(|it| {
+            self.lookup(it.value(), it.key(), scope).is_some_and(|it| it.is_operator("collected"))
+        }) {
+            self.now.settled.push(guard);
+        } else if catch.all().any(|it| {
             it.is(Class::Assignment) || matches!(it.value(), "append" | "push" | "add" | "Add")
         }) {
             self.now.deferred.push(guard);
@@ -325,7 +344,7 @@ impl Runner<'_> {
 
     pub(super) fn with(&mut self, node: Syn, scope: u32) -> Term {
         let first = self.now.test.checks.len();
-        let (mut expectation, mut swallows) = (None, false);
+        let (mut expectation, mut swallows, mut exit) = (None, false, None);
         for item in node.items() {
             let Some(expression) =
                 item.child(Field::Value).filter(|_| item.kind() == Kind::WithItem)
@@ -342,7 +361,10 @@ impl Runner<'_> {
             }
             swallows |=
                 value.text == "suppress" && value.arguments().iter().any(|it| is_failure(it.text));
-            swallows |= value.op == Op::Instance && self.exit_swallows(value);
+            if value.op == Op::Instance {
+                swallows |= self.exit_swallows(value);
+                exit = self.own_member(value, "__exit__");
+            }
             if value.op == Op::Operator && value.text.starts_with("expects") {
                 expectation = Some((value, item, self.now.site));
             } else if let Some(name) = item.child(Field::Name) {
@@ -354,6 +376,10 @@ impl Runner<'_> {
         if swallows || expectation.is_some_and(|(expected, ..)| expected.text == "expects") {
             self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
         }
+        // It may report the failures that it has kept.
+        if let Some(exit) = exit.filter(|_| !self.now.deferred.is_empty()) {
+            self.invoke(exit, &[Term::null(); 3]);
+        }
         if let Some((expected, item, site)) = expectation {
             let tried = self.now.last_call.unwrap_or_else(|| Term::name("the block"));
             (self.now.site, self.now.flow, self.now.has_failed) = (site, Flow::On, false);
@@ -364,6 +390,13 @@ impl Runner<'_> {
         }
         Term::null()
     }
+}
+
+/// The 2 of `for (..; ..; i += 2)`.
+fn stride(node: Syn) -> usize {
+    let update = node.child(Field::Update).filter(|it| it.value() == "+=");
+    let step = update.and_then(|it| it.child(Field::Right)?.value().parse().ok());
+    step.unwrap_or(1).max(1)
 }
 
 fn has_exit(body: Syn) -> bool {
@@ -400,8 +433,10 @@ fn takes_failures(catch: Syn) -> bool {
 /// Whether a handler hands the error on, at least after a last attempt.
 fn passes_on(catch: Syn, in_retry: bool) -> bool {
     let spares_failures = catch.child(Field::Body).is_some_and(|body| {
-        body.all()
-            .any(|it| it.value().contains("AssertionError") || it.value() == "failureException")
+        body.all().any(|it| {
+            it.value().contains("AssertionError")
+                || matches!(it.value(), "failureException" | "ERR_ASSERTION" | "matcherResult")
+        })
     });
     catch.holds(Class::Throw) && (in_retry || !spares_failures)
         || catch.all().any(|it| it.is(Class::Call) && it.value() == "reject")

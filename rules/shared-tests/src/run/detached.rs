@@ -4,9 +4,9 @@ use lmp_rule::prelude::*;
 
 use super::Runner;
 use super::guards::{barrier, guard};
-use crate::model::{GuardKind, Until};
+use crate::model::{Guard, GuardKind, Until};
 use crate::outline::Dialect;
-use crate::styles::Called;
+use crate::styles::{Called, outcome};
 use crate::syntax::Syn;
 use crate::term::{Term, hash_text};
 
@@ -88,6 +88,55 @@ impl Runner<'_> {
         self.now.detached.drain(..).for_each(|(_, guard)| guard.fork.is_closed.set(true));
     }
 
+    /// Notes that the checks since `first` depend on a promise that a variable now holds.
+    pub(super) fn note_promise(&mut self, name: Syn, first: usize) {
+        let checks = first..self.now.test.checks.len();
+        if self.now.is_promise && !checks.is_empty() {
+            self.now.promised.push((name.key(), checks));
+        }
+    }
+
+    /// `Promise.allSettled` and its like keep the failures of the promises that they are given.
+    pub(super) fn settle(&mut self, call: &Called, node: Syn, first: usize) {
+        let keeps_failures = match call.name.as_str() {
+            "allsettled" => true,
+            "catch" => {
+                call.argument(0).is_some_and(|it| it.owner() == "console" || it.text == "noop")
+            }
+            "exceptionally" => {
+                call.argument(0).is_some_and(|it| outcome(it).is_data) && !node.holds(Class::Throw)
+            }
+            "any" => call.owner == "promise",
+            "gather" => call.term.get("return_exceptions").and_then(Term::truth) == Some(true),
+            _ => false,
+        };
+        if keeps_failures {
+            let guard = self.swallow(node, first);
+            self.now.settled.push(guard);
+        }
+    }
+
+    /// Guards the checks since `first`, and those of the promises that a call names.
+    pub(super) fn swallow(&mut self, call: Syn, first: usize) -> Guard {
+        let guard = barrier(GuardKind::Swallowed, Until::Test);
+        self.guard_since(first, guard);
+        for (name, checks) in self.now.promised.clone() {
+            if names(call, name) {
+                self.now.handled.push((name, guard));
+                self.guard_within(checks.start..checks.end.min(first), guard);
+            }
+        }
+        guard
+    }
+
+    /// The value of an `await`, which fails with a promise that was handled before.
+    pub(super) fn awaited(&mut self, node: Syn, scope: u32) -> Term {
+        for (_, guard) in self.now.handled.iter().filter(|it| names(node, it.0)) {
+            guard.fork.is_closed.set(true);
+        }
+        self.eval_or_null(node, Field::Value, scope)
+    }
+
     /// The checks since `first` may lose a `Promise.race` to something that does not fail.
     pub(super) fn race(&mut self, call: Syn, first: usize) {
         let has = |names: &[&str]| call.all().any(|it| names.contains(&it.value()));
@@ -100,14 +149,20 @@ impl Runner<'_> {
         }
     }
 
-    /// Runs a statement of a Rust block. An `async` block that is never used is never polled.
+    /// Runs a statement of a Rust block. An `async` block or an iterator that is never used never runs.
     pub(super) fn rust_item(&mut self, item: Syn, block: Syn, scope: u32) -> Term {
         let first = self.now.test.checks.len();
         let value = self.configured_item(item, scope);
+        let is_lazy = |value: Syn| match value.class() {
+            Class::Block => value.has(Flags::ASYNC),
+            Class::Call => {
+                matches!(value.value(), "map" | "inspect")
+                    && value.all().any(|it| matches!(it.value(), "iter" | "into_iter"))
+            }
+            _ => false,
+        };
         let is_future = (item.is(Class::Statement) || item.is(Class::Binding))
-            && item
-                .child(Field::Value)
-                .is_some_and(|it| it.is(Class::Block) && it.has(Flags::ASYNC));
+            && item.child(Field::Value).is_some_and(is_lazy);
         // A macro may use it in a way that the tree does not show.
         let is_used = |name: Syn| {
             name.kind() != Kind::Wildcard
@@ -139,4 +194,8 @@ impl Runner<'_> {
         own.into_iter().for_each(|guard| self.guard_since(first, guard));
         value
     }
+}
+
+fn names(node: Syn, variable: u64) -> bool {
+    node.all().any(|it| it.is(Class::Identifier) && it.key() == variable)
 }

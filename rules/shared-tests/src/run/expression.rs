@@ -3,6 +3,7 @@
 use lmp_rule::prelude::*;
 
 use super::Runner;
+use super::classes::EMBEDDED;
 use super::guards::guard;
 use super::names::qualified;
 use crate::limits::ROWS;
@@ -20,7 +21,20 @@ impl Runner<'_> {
             if matches!(key.kind(), Kind::Slice | Kind::RangeExpression) {
                 let (start, end) =
                     (self.eval_in(key, Field::Left, scope), self.eval_in(key, Field::Right, scope));
-                return object.slice(start, end);
+                let step = self.eval_in(key, Field::Update, scope);
+                return object.slice(start, end).stepped(step);
+            }
+            // `test[isReady ? "only" : "skip"]`
+            if key.is(Class::Conditional) && node.dialect() == Dialect::Script {
+                let condition = self.eval_or_null(key, Field::Condition, scope);
+                return self.fork(condition, &mut |runner, way| {
+                    let way = if way { Field::Then } else { Field::Else };
+                    let key = runner.eval_or_null(key, way, scope);
+                    key.as_text().map_or_else(
+                        || Term::operator("[]", &[object, key]),
+                        |it| object.member(it),
+                    )
+                });
             }
             let key = self.eval(key, scope);
             return match key.as_text().filter(|_| !key.is_volatile) {
@@ -154,7 +168,16 @@ impl Runner<'_> {
         if !node.is(Class::Object) && !node.is(Class::Array) {
             return self.eval(node, scope);
         }
-        let given = self.spread(&mut node.items(), scope);
+        let mut given = self.spread(&mut node.items(), scope);
+        // An embedded struct is taken to come first.
+        let embedded = fields.child(Field::Base).and_then(|base| {
+            let at = given.iter().position(|it| it.op != Op::Keyword || it.text == base.value())?;
+            let value = given.remove(at);
+            Some(Term::keyword(
+                EMBEDDED,
+                value.part(0).filter(|_| value.op == Op::Keyword).unwrap_or(value),
+            ))
+        });
         let field = |(at, field): (usize, Syn)| {
             let named = given.iter().find(|it| it.op == Op::Keyword && it.text == field.value());
             let zero = || match field.child(Field::Type).map_or("", Syn::value) {
@@ -168,7 +191,7 @@ impl Runner<'_> {
                 .copied()
                 .unwrap_or_else(|| Term::keyword(field.value(), placed.unwrap_or_else(zero)))
         };
-        let all: Vec<Term> = fields.items().enumerate().map(field).collect();
+        let all: Vec<Term> = fields.items().enumerate().map(field).chain(embedded).collect();
         Term::new(Op::Record, fields.value(), &all)
     }
 
@@ -224,11 +247,19 @@ impl Runner<'_> {
             (Class::Regex, _) => Term::new(Op::Regex, node.value(), &[]),
             (Class::Template, _) => {
                 let parts = self.spread(&mut node.items(), scope);
-                parts.into_iter().fold(Term::string(""), |text, part| Term::binary(text, "+", part))
+                let joined = |text, &part| Term::binary(text, "+", part);
+                let number = parts.first().and_then(|it| it.formatted(node.value()));
+                number.unwrap_or_else(|| parts.iter().fold(Term::string(""), joined))
             }
             (Class::Await | Class::Cast | Class::Attribute, _) | (Class::Shortcut, Kind::Try) => {
                 self.now.test.can_fail |= node.is(Class::Shortcut);
-                let value = self.eval_or_null(node, Field::Value, scope);
+                let value = match node.class() {
+                    Class::Await => self.awaited(node, scope),
+                    _ => self.eval_or_null(node, Field::Value, scope),
+                };
+                if node.is(Class::Shortcut) && value.is_operator("collected") {
+                    self.check(value.negated(), Grip::Plain);
+                }
                 if node.is(Class::Shortcut)
                     || node.is(Class::Await) && node.dialect() != Dialect::Rust
                 {
@@ -340,7 +371,7 @@ impl Runner<'_> {
         self.now.rows += 1;
         for item in items {
             let (kept, value) = element(self, item);
-            match kept.truth() {
+            match kept.truth().or_else(|| kept.tried_match()) {
                 Some(is_kept) => values.extend(is_kept.then_some(value)),
                 None => doubts.push(kept),
             }

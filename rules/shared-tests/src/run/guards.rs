@@ -1,6 +1,9 @@
 //! Records checks, and the conditions under which they count.
 
 use std::mem;
+use std::ops::Range;
+
+use lmp_rule::prelude::*;
 
 use super::{Flow, Runner};
 use crate::claim::{Claim, Relation};
@@ -24,6 +27,11 @@ pub fn barrier(kind: GuardKind, until: Until) -> Guard {
 impl Runner<'_> {
     pub(super) fn check(&mut self, condition: Term, grip: Grip) {
         self.now.deferred.drain(..).for_each(|guard| guard.fork.is_closed.set(true));
+        let is_outcome =
+            |it: Term| matches!(it.text, "status" | "reason" | "is a" | "gather" | "collected");
+        if !self.now.settled.is_empty() && condition.walk().any(is_outcome) {
+            self.now.settled.drain(..).for_each(|guard| guard.fork.is_closed.set(true));
+        }
         if self.now.detached.iter().take(4).any(|(task, _)| condition.holds(*task)) {
             self.join();
         }
@@ -48,7 +56,11 @@ impl Runner<'_> {
 
     /// Puts the checks made since `first` behind one more guard.
     pub(super) fn guard_since(&mut self, first: usize, guard: Guard) {
-        let checks = self.now.test.checks.get_mut(first..).unwrap_or_default();
+        self.guard_within(first..self.now.test.checks.len(), guard);
+    }
+
+    pub(super) fn guard_within(&mut self, checks: Range<usize>, guard: Guard) {
+        let checks = self.now.test.checks.get_mut(checks).unwrap_or_default();
         for check in checks.iter_mut().filter(|check| check.guards.len() < 2 * GUARDS) {
             check.guards = [check.guards, &[guard]].concat().leak();
         }
@@ -177,15 +189,28 @@ impl Runner<'_> {
             .map(|way| (way.flow == Flow::On && !way.has_failed).then_some(way.value))
         {
             // `(condition ? it.skip : it)`
-            [Some(skip), Some(test)] if skip.receiver() == Some(test) && skip.text == "skip" => {
+            [Some(skip), Some(test)] if self.is_skip_of(skip, test) => {
                 Term::call(test.member("skipIf"), &[condition])
             }
-            [Some(test), Some(skip)] if skip.receiver() == Some(test) && skip.text == "skip" => {
+            [Some(test), Some(skip)] if self.is_skip_of(skip, test) => {
                 Term::call(test.member("runIf"), &[condition])
             }
-            [Some(then), Some(other)] => then.either(other),
+            [Some(then), Some(other)] => condition.chooses(then, other),
             [then, other] => then.or(other).unwrap_or_else(Term::null),
         }
+    }
+
+    /// Whether one function stands in for another that declares tests, and runs none.
+    fn is_skip_of(&self, skip: Term, test: Term) -> bool {
+        let declares = |it: Term| matches!(it.text, "test" | "it" | "describe" | "suite");
+        let is_idle = match self.definition(skip) {
+            Some(function) => !function.node.holds(Class::Call),
+            None => {
+                matches!(skip.text, "skip" | "todo" | "xit" | "xtest" | "xdescribe")
+                    && !skip.is_data
+            }
+        };
+        is_idle && (skip.receiver() == Some(test) || !test.is_data && test.spine().any(declares))
     }
 
     /// A condition that the test has just asserted is no doubt: `assert x; if x: ..`.

@@ -125,13 +125,12 @@ impl Runner<'_> {
             .is_some_and(|body| !body.is(Class::Block) || body.dialect() == Dialect::Rust)
             && self.now.flow == Flow::On;
         (self.now.flow, self.now.loops, self.now.site) = (Flow::On, loops, site);
-        match frame.result {
-            _ if !frame.yielded.is_empty() => Term::list(&frame.yielded),
-            Some(result) if has_tail => result.either(value),
-            Some(result) => result,
-            None if has_tail => value,
-            None => Term::null(),
+        if !frame.yielded.is_empty() {
+            return Term::list(&frame.yielded);
         }
+        let mut results = frame.results.into_iter().rev();
+        let last = if has_tail { Some(value) } else { results.next().map(|it| it.1) };
+        results.fold(last.unwrap_or_else(Term::null), |rest, (path, it)| path.chooses(it, rest))
     }
 
     /// Whether it has a decorator that catches failures.

@@ -3,24 +3,34 @@
 use lmp_rule::prelude::*;
 
 use super::Runner;
-use super::guards::barrier;
 use crate::limits::ROWS;
-use crate::model::{Grip, GuardKind, Until};
+use crate::model::Grip;
 use crate::outline::Dialect;
 use crate::styles::{self, Called};
 use crate::syntax::Syn;
 use crate::term::{Op, SETTLED, Term, fold_case};
 
 impl Runner<'_> {
-    /// None if the call stays a term. The checks since `first` were made within it.
+    /// None if the call stays a term.
     #[inline(never)]
-    pub(super) fn call_library(&mut self, call: &Called, first: usize) -> Option<Term> {
+    pub(super) fn call_library(&mut self, call: &Called) -> Option<Term> {
         if call.name == "zip"
             && call.term.get("strict").and_then(Term::truth) == Some(true)
             && let &[left, right] = call.positional.as_slice()
             && (left.op == Op::List) != (right.op == Op::List)
         {
             self.check(left.length().equals(right.length()), Grip::Incidental);
+        }
+        // `any(holds() for _ in range(50))`
+        if call.name == "any"
+            && let Some(all) = call.argument(0).filter(|it| it.is_operator("map"))
+            && let &[holds, _, rounds] = all.parts
+            && rounds.is_operator("..")
+            && holds.walk().all(|it| it.op != Op::Each)
+            && rounds.parts[1].op == Op::Number
+        {
+            self.note_retry(rounds.parts[1]);
+            return Some(holds);
         }
         if let Some(value) = styles::simplify(call) {
             self.spend(value.parts.len() / 4);
@@ -30,16 +40,15 @@ impl Runner<'_> {
                 self.now.test.can_fail = true;
                 if value.op == Op::Thrown {
                     self.check(value, Grip::Plain);
+                } else if value.is_operator("collected") {
+                    let expects_error = call.name.ends_with("err");
+                    self.check(if expects_error { value } else { value.negated() }, Grip::Plain);
                 }
             }
             return Some(value);
         }
         self.now.test.doubles.extend(styles::double(call, self.now.site));
-        if call.name == "any" && call.owner == "promise" {
-            self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
-        }
         if call.name == "allsettled" {
-            self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
             let is_calls =
                 |list: &Term| list.op == Op::List && list.parts.iter().all(|it| it.op == Op::Call);
             if let Some(calls) = call.argument(0).filter(is_calls) {
@@ -87,7 +96,16 @@ impl Runner<'_> {
         first: usize,
         scope: u32,
     ) -> Option<Term> {
-        let (receiver, last) = (callee.receiver(), *arguments.last()?);
+        let (receiver, last) = match *arguments {
+            // Python's `filter(keeps, rows)`
+            [keeps, rows]
+                if callee.text == "filter" && keeps.op == Op::Closure && rows.op == Op::List =>
+            {
+                (Some(rows), keeps)
+            }
+            [rows, drops] if callee.text == "DeleteFunc" => (Some(rows), drops),
+            _ => (callee.receiver(), *arguments.last()?),
+        };
         let name = fold_case(callee.text);
         if name == "update"
             && let Some(fields) = receiver.filter(|it| it.op == Op::Record)
@@ -136,16 +154,39 @@ impl Runner<'_> {
                 Term::null()
             }
             "every" | "some" | "all" | "any" if receiver?.op == Op::List => {
+                let (is_all, mut is_decided) = (matches!(name.as_str(), "every" | "all"), false);
                 let each = self.mapped(receiver?, &mut |runner, item| {
-                    (Term::boolean(true), runner.invoke(last, &[item]))
+                    let is_visited = !is_decided;
+                    let value = if is_visited { runner.invoke(last, &[item]) } else { item };
+                    is_decided |= value.truth() == Some(!is_all);
+                    (Term::boolean(is_visited), value)
                 });
-                let is_all = matches!(name.as_str(), "every" | "all");
                 let joined = |all, &it| Term::binary(it, if is_all { "&&" } else { "||" }, all);
                 if each.op == Op::List {
                     each.parts.iter().fold(Term::boolean(is_all), joined)
                 } else {
                     each
                 }
+            }
+            "takewhile" | "skipwhile" | "dropwhile" | "deletefunc" | "retain" | "removeif"
+                if receiver?.op == Op::List =>
+            {
+                let keeps = matches!(name.as_str(), "takewhile" | "retain");
+                let mut so_far = Term::boolean(true);
+                let rest = self.mapped(receiver?, &mut |runner, item| {
+                    let fits = runner.invoke(last, &[item]);
+                    so_far = if name.ends_with("while") {
+                        Term::binary(so_far, "&&", fits)
+                    } else {
+                        fits
+                    };
+                    (if keeps { so_far } else { so_far.negated() }, item)
+                });
+                if matches!(name.as_str(), "retain" | "removeif") && self.now.callbacks == 0 {
+                    let holder = node.child(Field::Callee)?.child(Field::Object)?;
+                    self.reassign(holder, rest, scope, true);
+                }
+                rest
             }
             "foreach" | "map" | "filter" | "select" | "where" | "flatmap" => {
                 let (is_filter, mut at) = (matches!(name.as_str(), "filter" | "where"), 0.0);
@@ -202,8 +243,10 @@ impl Runner<'_> {
                     }
                     value
                 });
-                if !has_failed && !function.node.holds(Class::Throw) && end > first {
-                    self.guard_since(first, barrier(GuardKind::Swallowed, Until::Test));
+                // A handler that checks the error of a promise in a variable is there for that error.
+                let is_quiet = end > first || self.now.test.checks.len() == end;
+                if !has_failed && !function.node.holds(Class::Throw) && is_quiet {
+                    self.swallow(node, first);
                 }
                 is_promise = true;
                 if has_failed { tried } else { tried.either(value) }

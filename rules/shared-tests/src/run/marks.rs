@@ -3,7 +3,7 @@
 use lmp_rule::prelude::*;
 
 use super::Runner;
-use super::names::Definition;
+use super::names::{Definition, method_key};
 use crate::limits::ROWS;
 use crate::model::{Grip, GuardKind};
 use crate::outline::Dialect;
@@ -90,7 +90,7 @@ impl Runner<'_> {
     }
 
     /// The marks of a class, which hold for its tests; and whether a runner collects it.
-    pub(super) fn class_marks(&mut self, class: Term) -> Vec<Term> {
+    pub(super) fn class_marks(&mut self, class: Term, test: Syn) -> Vec<Term> {
         let Definition { node, scope, .. } = self.definitions[class.slot as usize];
         let mut marks = self.marks_of(node, scope);
         if node.has(crate::outline::PLAINLY_SKIPPED) {
@@ -116,18 +116,28 @@ impl Runner<'_> {
             let is_collected = may_be_case || class.text.starts_with("Test") && !has_constructor;
             let is_mixin =
                 ["Mixin", "Base", "Contract"].iter().any(|word| class.text.contains(word));
+            if self.own_member(object, "__unittest_skip__").and_then(Term::truth) == Some(true) {
+                self.switch_off(GuardKind::Skipped);
+            }
             if !is_collected && !is_mixin
+                || self.variables.get(scope, method_key(class.text, test.value())).is_some()
                 || self.own_member(object, "__test__").and_then(Term::truth) == Some(false)
             {
                 self.switch_off(GuardKind::Uncollected);
-            } else if !is_collected {
-                self.needs_runner();
+            } else if !is_collected || !may_be_case && self.needs_case(object, test) {
+                self.needs_runner(node.value());
             }
         }
         if node.has(crate::outline::ABSTRACT) {
-            self.needs_runner();
+            self.needs_runner(node.value());
         }
         marks
+    }
+
+    /// Whether a test calls an assertion that only a `TestCase` has.
+    fn needs_case(&mut self, object: Term, test: Syn) -> bool {
+        test.all().any(|it| it.value() == "assertEqual")
+            && self.own_member(object, "assertEqual").is_none()
     }
 
     /// Applies skips and limits, and gives the rows to run. A test has the scope of its marks.

@@ -22,6 +22,9 @@ mod row;
 mod statement;
 mod suite;
 mod tables;
+mod waiting;
+
+use std::ops::Range;
 
 use lmp_rule::prelude::*;
 use lmp_shared_index::Index;
@@ -108,6 +111,12 @@ struct Context {
     deferred: Vec<Guard>,
     /// The tasks that make checks, and that the test has not waited for yet.
     detached: Vec<(Term, Guard)>,
+    /// The variables that hold promises, each with the checks that depend on it.
+    promised: Vec<(u64, Range<usize>)>,
+    /// Those of them whose failure was handled once, and still fails whoever awaits them.
+    handled: Vec<(u64, Guard)>,
+    /// Guards that only a look at the failures lifts: settled promises, or a list of errors.
+    settled: Vec<Guard>,
     /// Where the checks of the present row begin.
     first_check: usize,
     fixtures: Vec<(&'static str, Term)>,
@@ -133,7 +142,8 @@ enum Flow {
 /// One call of a function.
 #[derive(Default)]
 struct Frame {
-    result: Option<Term>,
+    /// What it may give, each with the condition under which it does.
+    results: Vec<(Term, Term)>,
     yielded: Vec<Term>,
     first_guard: usize,
     /// A fixture or a context manager, which hands over at its `yield`.
@@ -166,6 +176,9 @@ impl Context {
             is_promise: false,
             deferred: Vec::new(),
             detached: Vec::new(),
+            promised: Vec::new(),
+            handled: Vec::new(),
+            settled: Vec::new(),
             first_check: 0,
             fixtures: Vec::new(),
             counts_assertions: false,

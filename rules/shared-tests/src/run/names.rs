@@ -197,6 +197,7 @@ pub fn qualified(module: Term, name: &'static str) -> Term {
     match (module.text, name) {
         ("time", "Millisecond") => Term::number(1.0),
         ("time", "Microsecond") => Term::number(1e-3),
+        ("time", "Nanosecond") => Term::number(1e-6),
         ("time", "Second") => Term::number(1e3),
         ("time", "Minute") => Term::number(6e4),
         ("time", "Hour") => Term::number(36e5),

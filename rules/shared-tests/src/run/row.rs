@@ -94,9 +94,11 @@ impl Runner<'_> {
                     None => mark,
                 };
             if decorator.op == Op::Closure {
-                body = Some(self.invoke(decorator, &[body]))
-                    .filter(|it| it.op == Op::Closure)
-                    .unwrap_or(body);
+                match self.invoke(decorator, &[body]) {
+                    wrapper if wrapper.op == Op::Closure => body = wrapper,
+                    nothing if nothing.op == Op::Null => self.switch_off(GuardKind::Uncollected),
+                    _ => {}
+                }
             }
         }
         body
@@ -146,10 +148,15 @@ impl Runner<'_> {
         {
             self.use_automatic_fixtures(module, marks, row);
         }
-        if test.dialect() == Dialect::Go
-            && let Some(init) = self.lookup("init", hash_text("init"), module)
-        {
-            self.invoke(init, &[]);
+        let hooks: &[&str] = match test.dialect() {
+            Dialect::Go => &["init"],
+            Dialect::Python => &["setUpModule", "setup_module"],
+            _ => &[],
+        };
+        for name in hooks {
+            if let Some(hook) = self.lookup(name, hash_text(name), module) {
+                self.invoke(hook, &[]);
+            }
         }
         let Some(object) = object else { return };
         if let Some(class) = receiver_type(test) {

@@ -177,7 +177,7 @@ impl Runner<'_> {
         value
     }
 
-    fn effect(&mut self, call: Term) {
+    pub(super) fn effect(&mut self, call: Term) {
         // A helper of another file that is named for checking is taken to check.
         let name = fold_case(call.text);
         let is_assertive =
@@ -203,7 +203,9 @@ impl Runner<'_> {
 
     pub(super) fn binding(&mut self, node: Syn, scope: u32) -> Term {
         let Some(name) = node.child(Field::Name) else { return Term::null() };
+        let first = self.now.test.checks.len();
         let mut value = self.initial_value(node, scope);
+        self.note_promise(name, first);
         if node.child(Field::Value).is_none() {
             value = value.volatile();
         }
@@ -218,8 +220,10 @@ impl Runner<'_> {
     }
 
     pub(super) fn assignment(&mut self, node: Syn, scope: u32) -> Term {
+        let first = self.now.test.checks.len();
         let Some(mut value) = self.eval_in(node, Field::Right, scope) else { return Term::null() };
         for target in node.children_in(Field::Left) {
+            self.note_promise(target, first);
             if let Some(operator) =
                 node.value().strip_suffix('=').filter(|it| !matches!(*it, "" | ":"))
             {
@@ -318,7 +322,10 @@ impl Runner<'_> {
                             site,
                         });
                     }
-                    (_, "modules") if is_stand_in => {
+                    (_, "modules")
+                        if is_stand_in
+                            || matches!(value.text, "SimpleNamespace" | "ModuleType") =>
+                    {
                         replaces(self, Some(Term::name(crate::term::stem(name))), "*")
                     }
                     _ if is_stand_in => replaces(self, Some(object), name),
@@ -354,6 +361,10 @@ impl Runner<'_> {
             } else {
                 Flow::Break
             }),
+            // `yield from rows`
+            Class::Yield if node.has(Flags::REST) && value.op == Op::List => {
+                self.now.frame.yielded.extend(value.parts)
+            }
             Class::Yield if !self.now.frame.hands_over => self.now.frame.yielded.push(value),
             // What follows is a tear-down, whose checks count though its steps come later.
             Class::Yield => {
@@ -361,13 +372,13 @@ impl Runner<'_> {
                     name.into_iter().for_each(|name| self.bind(name, value, scope));
                     self.eval(body, scope);
                 }
-                (self.now.frame.result, self.now.frame.history) =
-                    (Some(value), Some(self.now.history));
+                self.now.frame.results = vec![(Term::boolean(true), value)];
+                self.now.frame.history = Some(self.now.history);
             }
             _ => {
                 if !self.now.has_failed {
-                    self.now.frame.result =
-                        Some(self.now.frame.result.map_or(value, |old| old.either(value)));
+                    let path = self.path_since(self.now.frame.first_guard);
+                    self.now.frame.results.push((path, value));
                 }
                 self.leave(Flow::Return);
             }

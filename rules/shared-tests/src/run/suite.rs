@@ -12,7 +12,7 @@ use crate::limits::{ROWS, SET_UP_STEPS, TEST_STEPS};
 use crate::model::{Guard, GuardKind, Plugin, Test, Until};
 use crate::outline::{self, Dialect};
 use crate::syntax::{Module, Syn};
-use crate::term::{Op, Term, blend, hash_text};
+use crate::term::{Op, RUN_BY_OTHERS, Term, blend, hash_text};
 
 /// A file, a module or a `describe`: what it sets up holds for every test within.
 pub struct Suite {
@@ -217,10 +217,19 @@ impl Runner<'_> {
             for &item in self.members(node).items.iter().rev() {
                 let is_test = item.has(outline::TEST)
                     || is_python && item.is(Class::Function) && item.value().starts_with("test");
-                if is_test
-                    && (seen.add(item.key()) || !is_python)
-                    && item.attribute(&["fixture"]).is_none()
-                {
+                let is_test = is_test && item.attribute(&["fixture"]).is_none();
+                let latest = self.members(node).named(item.key()).next_back();
+                let is_shadowed = is_python
+                    && latest.is_some_and(|it| {
+                        !it.same(item)
+                            && (it.is(Class::Function)
+                                || it.child(Field::Right).is_some_and(|it| it.is(Class::Null)))
+                    });
+                if is_test && is_shadowed {
+                    let mut shadowed = pending.clone();
+                    shadowed.guards.push(barrier(GuardKind::Uncollected, Until::Test));
+                    self.run_test(&shadowed, classes, item, found);
+                } else if is_test && (seen.add(item.key()) || !is_python) {
                     self.run_test(pending, classes, item, found);
                 } else if item.is(Class::Definition) && classes.len() < 4 {
                     let body = self.close_over(
@@ -298,12 +307,12 @@ impl Runner<'_> {
                 it.has(outline::TEST) && super::statement::receiver_type(*it).is_none()
             });
             if !starters.any(|test| test.all().any(|it| it.value() == suite)) {
-                self.needs_runner();
+                self.needs_runner(suite);
             }
         }
         let mut marks = pending.marks.clone();
         for &class in classes {
-            marks.extend(self.class_marks(class));
+            marks.extend(self.class_marks(class, node));
         }
         let object = self.test_object(classes, node);
         let marks_scope = self.new_scope(home);
@@ -336,8 +345,9 @@ impl Runner<'_> {
 
     /// The tests of a mixin, an abstract class or a testify suite count only if other code, perhaps
     /// of another file, runs them.
-    pub(super) fn needs_runner(&mut self) {
-        self.skip(GuardKind::Skipped, Term::name("other code runs it").negated());
+    pub(super) fn needs_runner(&mut self, class: &'static str) {
+        let is_run = Term::new(Op::Name, RUN_BY_OTHERS, &[Term::name(class)]);
+        self.skip(GuardKind::Skipped, is_run.negated());
     }
 
     pub(super) fn switch_off(&mut self, kind: GuardKind) {

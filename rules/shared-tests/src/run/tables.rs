@@ -3,6 +3,7 @@
 use lmp_rule::prelude::*;
 
 use super::Runner;
+use super::names::method_key;
 use crate::syntax::Syn;
 use crate::term::{Op, Term};
 
@@ -15,6 +16,11 @@ impl Runner<'_> {
         arguments: &[Term],
         scope: u32,
     ) -> Option<Term> {
+        // Go's `delete(rows, key)`
+        if let (Op::Name, "delete", &[table, key]) = (callee.op, callee.text, arguments) {
+            let at = place(table, key)?;
+            return self.cut(call.child(Field::Argument)?, table, at..at + 1, scope);
+        }
         let table = callee.receiver().filter(|it| it.is_container())?;
         let count = table.parts.len();
         let start = match (callee.text, arguments) {
@@ -35,7 +41,7 @@ impl Runner<'_> {
         self.cut(call.child(Field::Callee)?.child(Field::Object)?, table, start..end, scope)
     }
 
-    /// `del rows[2]`, `delete rows.last`, and `del test_name`.
+    /// `del rows[2]`, `delete rows.last`, `del test_name` and `del Suite.test_name`.
     pub(super) fn delete(&mut self, target: Syn, scope: u32) -> Option<Term> {
         if target.is(Class::Identifier) {
             self.variables.set(scope, target.key(), Term::null());
@@ -43,6 +49,10 @@ impl Runner<'_> {
         }
         let holder = target.child(Field::Object).filter(|it| it.is(Class::Identifier))?;
         let table = self.eval(holder, scope);
+        if table.op == Op::Class {
+            self.variables.set(scope, method_key(table.text, target.value()), Term::null());
+            return None;
+        }
         let key = self.eval_in(target, Field::Property, scope);
         let at = place(table, key.unwrap_or_else(|| Term::string(target.value())))?;
         self.cut(holder, table, at..at + 1, scope)

@@ -64,6 +64,8 @@ fn of_runner(call: &Called) -> Option<Meaning> {
         {
             Meaning::Fails
         }
+        // No runner looks at a `testing.T{}` that the test made itself.
+        _ if owner == "t" && call.receiver.is_some_and(|it| it.op == Op::Record) => return None,
         "error" | "errorf" | "fatal" | "fatalf" if owner == "t" && call.dialect == Dialect::Go => {
             Meaning::Fails
         }
@@ -92,6 +94,8 @@ fn of_runner(call: &Called) -> Option<Meaning> {
             Meaning::Skips(always)
         }
         "importorskip" => Meaning::Skips(Term::operator("missing", &[first?])),
+        // Python's gives a decorator, which skips only where it is put.
+        "skipunless" if call.dialect == Dialect::Python => return None,
         "assumetrue" | "skipunless" => Meaning::Skips(outcome(first?).negated()),
         "assumefalse" | "skipwhen" => Meaning::Skips(outcome(first?)),
         "assumenotnull" => Meaning::Skips(first?.equals(Term::null())),

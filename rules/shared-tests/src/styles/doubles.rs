@@ -21,10 +21,12 @@ pub fn is_double(call: &Called) -> bool {
 
 /// The real code that a new mock passes its calls on to: `Mock(wraps=real)`, `vi.fn(real)`.
 pub fn spied(call: &Called) -> Option<Term> {
+    // Node's `mock.fn(real, replacement)`
+    let is_replaced = call.argument(1).is_some_and(|it| it.is_operator("fn"));
     let passed = call
         .term
         .get("side_effect")
-        .or(call.argument(0).filter(|_| call.dialect == Dialect::Script));
+        .or(call.argument(0).filter(|_| call.dialect == Dialect::Script && !is_replaced));
     let is_function =
         |it: &Term| it.op == Op::Name && !it.parts.is_empty() && !super::is_capitalised(it.text);
     call.term.get("wraps").or(passed.filter(is_function))
@@ -50,11 +52,14 @@ pub fn double(call: &Called, site: Site) -> Option<Double> {
     }
     match (call.owner.as_str(), call.name.as_str()) {
         ("mock" | "mocker" | "unittest" | "monkeypatch" | "", "patch" | "setattr")
-            if first?.op == Op::Text && call.dialect == Dialect::Python =>
+            if (first?.op == Op::Text || first?.is_operator("+"))
+                && call.dialect == Dialect::Python =>
         {
-            let mut path = first?.text.rsplit('.');
+            // Of `f"{MODULE}.Cart.total"` the end is enough.
+            let mut path =
+                first?.part(1).or(first).filter(|it| it.op == Op::Text)?.text.rsplit('.');
             let name = path.next()?;
-            made(Term::name(path.next()?), name, answer(1))
+            made(Term::name(path.next().filter(|it| !it.is_empty())?), name, answer(1))
         }
         ("patch", "object") | (_, "setattr") | ("sinon" | "sandbox", "stub" | "replace") => {
             made(first?, second.filter(|name| name.op == Op::Text)?.text, answer(2))
@@ -75,9 +80,12 @@ pub fn double(call: &Called, site: Site) -> Option<Double> {
         (_, name) if is_answer(name) => {
             let start = call.receiver?.spine().find(|link| {
                 link.op == Op::Call
-                    && matches!(link.text, "spyOn" | "when" | "given" | "stub" | "mocked")
+                    && matches!(
+                        link.text,
+                        "spyOn" | "when" | "given" | "stub" | "mocked" | "method"
+                    )
             })?;
-            let target = start.part(1)?;
+            let target = outcome(start.part(1)?);
             match start.part(2) {
                 Some(name) => made(target, name.text, first),
                 None => made(target.receiver().or(target.part(0))?, target.text, first),

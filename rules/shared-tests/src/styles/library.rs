@@ -1,5 +1,6 @@
 //! The standard libraries' ways to convert, measure and compare a value.
 
+use super::numbers::numeric;
 use super::{Called, outcome};
 use crate::limits::{COUNTED_ROWS, ROWS, TEXT_BYTES};
 use crate::outline::Dialect;
@@ -7,7 +8,7 @@ use crate::term::{CALL_COUNT, Op, TUPLE, Term, fold_case, parse_number};
 
 /// A call as the plainer term that it amounts to.
 pub fn simplify(call: &Called) -> Option<Term> {
-    if let Some(value) = named_tuple(call).or_else(|| worked_out(call)) {
+    if let Some(value) = named_tuple(call).or_else(|| worked_out(call)).or_else(|| numeric(call)) {
         return Some(value);
     }
     let is_namespace =
@@ -29,25 +30,33 @@ pub fn simplify(call: &Called) -> Option<Term> {
 
 /// The language's own functions of literals, so that a formula is known by its value.
 fn worked_out(call: &Called) -> Option<Term> {
-    let is_own = call.owner == "math" || call.owner.is_empty() && call.dialect == Dialect::Python;
+    let is_own = call.owner.is_empty() && call.dialect == Dialect::Python;
     let text = call.receiver.filter(|it| it.op == Op::Text && it.is_fixed()).map(|it| it.text);
     let texts = |parts: &mut dyn Iterator<Item = &'static str>| {
         Term::list(&parts.map(Term::string).collect::<Vec<_>>())
     };
     match (call.name.as_str(), call.positional.as_slice(), text) {
-        (name, &[value], _) if is_own && value.op == Op::Number && value.is_fixed() => {
-            Some(Term::number(match name {
-                "floor" => value.number.floor(),
-                "ceil" => value.number.ceil(),
-                "int" | "trunc" => value.number.trunc(),
-                _ => return None,
-            }))
-        }
+        ("bool", &[value], _) if is_own && value.is_data => value.truth().map(Term::boolean),
         ("list", &[value], _) if is_own && value.op == Op::Text => {
             Some(texts(&mut value.text.split_inclusive(|_| true)))
         }
         ("int" | "float", &[value], _) if is_own && value.op == Op::Text => {
             parse_number(value.text.trim_ascii()).map(Term::number)
+        }
+        ("len", &[value], _)
+            if value.op == Op::Text && value.is_fixed() && value.text.is_ascii() =>
+        {
+            Some(Term::number(value.text.len() as f64))
+        }
+        ("isalnum" | "isalpha" | "isdigit" | "isascii", [], Some(text)) => {
+            let fits = |letter: char| match call.name.as_str() {
+                "isalnum" => letter.is_ascii_alphanumeric(),
+                "isalpha" => letter.is_ascii_alphabetic(),
+                "isdigit" => letter.is_ascii_digit(),
+                _ => letter.is_ascii(),
+            };
+            let is_known = !text.is_empty() && (text.is_ascii() || call.name == "isascii");
+            is_known.then(|| Term::boolean(text.chars().all(fits)))
         }
         ("strip" | "trim", [], Some(text)) => Some(Term::string(text.trim_ascii())),
         ("splitlines" | "lines", [], Some(text)) => Some(texts(&mut text.lines())),
@@ -250,6 +259,7 @@ fn converted(call: &Called, operands: &[Term], is_method: bool) -> Option<Term> 
             };
             first.slice(start, end)
         }
+        ("stepby", &[step]) if first.op == Op::List => first.stepped(Some(step)),
         ("get" | "at" | "getattr", &[key])
             if key.is_data && (first.is_container() || key.op == Op::Number || !is_method) =>
         {
@@ -366,7 +376,7 @@ pub fn near(call: &Called, expected: Term, relative: Option<Term>, default: f64)
         let keywords = call.term.arguments().iter().filter(|it| it.op == Op::Keyword);
         keywords
             .filter(|it| names.contains(&fold_case(it.text).as_str()))
-            .find_map(|it| it.parts[0].as_number())
+            .find_map(|it| it.parts[0].usual_number())
     };
     let absolute = named(&["abs", "abstol", "atol", "epsilon", "delta", "tolerance"]);
     let relative =
@@ -390,7 +400,7 @@ fn built(call: &Called, operands: &[Term]) -> Option<Term> {
             let fields: Option<Vec<Term>> = operands.as_chunks().0.iter().map(entry).collect();
             Some(Term::new(Op::Record, "", &fields?))
         }
-        (_, "map") if operands.len() == 1 => Some(operands[0]),
+        (_, "map") if operands.len() == 1 => entries(operands[0]).or(Some(operands[0])),
         (
             _,
             "of" | "aslist" | "arguments" | "vec" | "singletonlist" | "emptylist" | "testcasedata"
@@ -400,6 +410,18 @@ fn built(call: &Called, operands: &[Term]) -> Option<Term> {
         (_, "arraylist") if operands.is_empty() => Some(Term::list(&[]).volatile()),
         (_, "dict") if operands.is_empty() => {
             Some(Term::new(Op::Record, "", &keywords().collect::<Vec<_>>()))
+        }
+        (_, "dict") => {
+            let field = |pair: &Term| {
+                let (key, value) = (pair.part(0)?, pair.part(1)?);
+                Some(Term::keyword(key.as_text()?, value).with_key(Some(key)))
+            };
+            let fields: Option<Vec<Term>> = entries(operands[0])?.parts.iter().map(field).collect();
+            Some(Term::new(
+                Op::Record,
+                "",
+                &fields?.into_iter().chain(keywords()).collect::<Vec<_>>(),
+            ))
         }
         (_, "append") if operands.first()?.op == Op::List && operands[0].parts.len() < ROWS => {
             Some(Term::list(&[operands[0].parts, &operands[1..]].concat()))
@@ -418,6 +440,24 @@ fn built(call: &Called, operands: &[Term]) -> Option<Term> {
         )),
         _ => None,
     }
+}
+
+/// The pairs that a map keeps of a short list of them: the last for each key.
+fn entries(list: Term) -> Option<Term> {
+    let is_pair = |it: &Term| it.op == Op::List && it.parts.len() == 2;
+    if list.op != Op::List
+        || list.is_volatile
+        || list.parts.len() > 64
+        || !list.parts.iter().all(is_pair)
+    {
+        return None;
+    }
+    let mut kept: Vec<Term> = Vec::new();
+    for &pair in list.parts {
+        kept.retain(|it| it.parts[0] != pair.parts[0]);
+        kept.push(pair);
+    }
+    Some(Term::list(&kept))
 }
 
 impl Term {
@@ -440,6 +480,19 @@ impl Term {
             }
             _ => None,
         }
+    }
+
+    /// Every so many of its elements, from the end if the step is negative.
+    pub(crate) fn stepped(self, step: Option<Self>) -> Self {
+        let Some(step) = step else { return self };
+        if self.op != Op::List || step.op != Op::Number || step.number.abs() < 1.0 {
+            return Self::operator("slice", &[self, step]);
+        }
+        let mut items = self.parts.to_vec();
+        if step.number < 0.0 {
+            items.reverse();
+        }
+        Self::list(&items.into_iter().step_by(step.number.abs() as usize).collect::<Vec<_>>())
     }
 
     pub(crate) fn slice(self, start: Option<Self>, end: Option<Self>) -> Self {

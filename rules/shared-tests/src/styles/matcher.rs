@@ -40,7 +40,7 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
     let first = arguments.first().copied();
     let equals = |value| subject.equals(value);
     let operator = |operator| Some(Term::binary(subject, operator, first?));
-    let number = |index: usize| arguments.get(index).and_then(|it| it.as_number());
+    let number = |index: usize| arguments.get(index).and_then(|it| it.usual_number());
     let places = |places: f64| 0.5 / 10_f64.powi(places as i32);
     let all = || {
         if arguments.len() == 1 && arguments[0].op == Op::List {
@@ -106,7 +106,7 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         }
         "inepsilon" => equals(near(call, first?, arguments.get(1).copied(), 0.0)),
         "almostequal" | "almostequals" | "arrayalmostequal" => {
-            let named = |name| call.term.get(name).and_then(Term::as_number);
+            let named = |name| call.term.get(name).and_then(Term::usual_number);
             let digits = named("places").or(named("decimal")).or(number(1)).unwrap_or(7.0);
             equals(first?.near(named("delta").unwrap_or(places(digits))))
         }
@@ -164,6 +164,10 @@ pub fn condition(word: &str, subject: Term, arguments: &[Term], call: &Called) -
         }
         _ if word.contains("snapshot") => match arguments.last() {
             Some(&text) if text.op == Op::Text && call.dialect == Dialect::Rust => equals(text),
+            // Matchers of properties keep those out of the snapshot.
+            Some(&fields) if fields.op == Op::Record && word == "matchsnapshot" => {
+                Term::operator("without", &[subject, fields]).equals(Term::name("its snapshot"))
+            }
             _ => equals(Term::name("its snapshot")),
         },
         _ => return of_calls(word, subject, call),

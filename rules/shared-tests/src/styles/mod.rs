@@ -5,6 +5,7 @@ mod doubles;
 mod library;
 mod matcher;
 mod named;
+mod numbers;
 mod patience;
 mod responses;
 mod skips;

@@ -45,22 +45,28 @@ pub fn limits(call: &Called, is_mark: bool, site: Site, found: &mut Vec<Limit>) 
     }
     let records = call.positional.iter().filter(|argument| argument.op == Op::Record);
     let options = records.flat_map(|record| record.parts).chain(call.term.arguments());
-    for option in
-        options.filter(|option| option.op == Op::Keyword && option.parts[0].op == Op::Number)
-    {
+    for option in options.filter(|option| option.op == Op::Keyword) {
+        let value = option.parts[0];
+        let usual = || value.usual_number().map(Term::number);
+        let Some(value) = Some(value).filter(|it| it.op == Op::Number).or_else(usual) else {
+            continue;
+        };
         let name = fold_case(option.text);
         if name.ends_with("timeout") || matches!(name.as_str(), "timeoutms" | "deadline") {
-            add(LimitKind::Timeout, option.parts[0]);
+            add(LimitKind::Timeout, value);
         } else if matches!(
             name.as_str(),
             "retry" | "retries" | "reruns" | "maxruns" | "attempts" | "tries"
         ) {
-            add(LimitKind::Retries, option.parts[0]);
+            add(LimitKind::Retries, value);
         }
     }
+    let is_sleep =
+        matches!(call.name.as_str(), "sleep" | "settimeout") && call.positional.len() == 1;
     kind.is_some()
         && number.or(call.term.get("timeout")).is_some()
-        && matches!(call.owner.as_str(), "time" | "thread" | "context" | "asyncio" | "task")
+        && (is_sleep
+            || matches!(call.owner.as_str(), "time" | "thread" | "context" | "asyncio" | "task"))
 }
 
 /// Java's `TimeUnit` in seconds, in which JUnit counts unless it is given one.

@@ -2,6 +2,7 @@
 
 use super::Called;
 use crate::model::GuardKind;
+use crate::outline::Dialect;
 use crate::term::{Op, Term, fold_case};
 
 /// How a mark keeps a test from counting, and when.
@@ -24,6 +25,15 @@ pub fn skip_of(call: &Called) -> Option<(GuardKind, Term)> {
         "xfail" => return Some((GuardKind::ExpectedToFail, first.unwrap_or(always))),
         "expectedfailure" | "fails" | "failing" | "fail" => {
             return Some((GuardKind::ExpectedToFail, always));
+        }
+        "options" if let Some(expected) = option(&["expectFailure"]) => {
+            return Some((GuardKind::ExpectedToFail, expected));
+        }
+        "property" if call.dialect == Dialect::Python => {
+            return Some((GuardKind::Uncollected, always));
+        }
+        "cfgattr" if call.term.part(2).is_some_and(|it| it.text == "test") => {
+            configured(call.term.part(1)?, 0).negated()
         }
         "cfg" => configured(first.or(call.term.part(1))?, 0).negated(),
         "cfgattr" if call.term.arguments().iter().skip(1).any(|it| it.text == "ignore") => {
@@ -58,7 +68,9 @@ fn configured(condition: Term, depth: usize) -> Term {
         }
         (Op::Call, "not") => parts.fold(Term::boolean(true), |_, it| it.negated()),
         (Op::Name, "test" | "debug_assertions") => Term::boolean(true),
-        (Op::Name, "FALSE" | "never" | "disabled" | "ignore") => Term::boolean(false),
+        (Op::Name, "FALSE" | "doc" | "tests" | "never" | "disabled" | "ignore") => {
+            Term::boolean(false)
+        }
         (Op::Keyword, name) => Term::name(name).equals(condition.parts[0]),
         _ => condition,
     }

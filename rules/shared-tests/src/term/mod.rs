@@ -22,6 +22,8 @@ pub const CALL_COUNT: &str = "call_count";
 pub const CALL_ARGS: &str = "call_args";
 /// The operator for what `Promise.allSettled` reports of one call.
 pub const SETTLED: &str = "settled";
+/// The condition of a test whose class no runner collects by itself. Its owner is that class.
+pub const RUN_BY_OTHERS: &str = "other code runs it";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Op {
@@ -205,7 +207,8 @@ impl Term {
     }
 
     pub(crate) fn thrown(self) -> Self {
-        if self.op == Op::Thrown { self } else { Self::new(Op::Thrown, "", &[self]) }
+        let is_error = self.op == Op::Thrown || self.is_operator("collected");
+        if is_error { self } else { Self::new(Op::Thrown, "", &[self]) }
     }
 
     pub(crate) fn near(self, tolerance: f64) -> Self {
@@ -337,7 +340,7 @@ impl Term {
             None if self.op == Op::Record && self.text == TUPLE => {
                 self.get(name).or_else(|| self.part(parse_number(name)? as usize)?.part(0))
             }
-            None if self.op == Op::Record => self.get(name),
+            None if self.is_container() => self.get(name),
             None if self.is_operator(SETTLED) && name == "value" => self.part(0),
             None if self.is_operator(SETTLED) && name == "reason" => self.part(0).map(Self::thrown),
             // `Point(x=1).x`, as in a row that is a data class.

@@ -86,6 +86,19 @@ impl Term {
         Self::operator("==", &[self, other])
     }
 
+    /// It, as rounded by a format that shows nothing else: `%.2f`, `{:.2}`.
+    pub(crate) fn formatted(self, format: &str) -> Option<Self> {
+        let digits = ["%.", "{:.", "."].iter().find_map(|start| format.strip_prefix(start))?;
+        let places: u8 = digits.trim_end_matches(['f', '}']).parse().ok()?;
+        Some(Self::operator("round", &[self, Self::number(places.into())]))
+    }
+
+    /// The exponent of the least power of ten that is no smaller than this number.
+    pub(crate) fn power_of_ten(self) -> Option<f64> {
+        let number = self.as_number()?;
+        (-9..12).find(|&power| number * 0.999 < 10_f64.powi(power)).map(f64::from)
+    }
+
     /// Whether it is an operator that gives true or false.
     fn is_test(self) -> bool {
         self.op == Op::Operator
@@ -104,6 +117,38 @@ impl Term {
             )
     }
 
+    /// One value where this holds, and another elsewhere. A verdict keeps the condition that it
+    /// rests on: true or false, or a complaint or nothing.
+    pub(crate) fn chooses(self, then: Self, other: Self) -> Self {
+        let is_verdict = |it: Self| it.op == Op::Bool || it.is_test() || it.is_operator("||");
+        let is_complaint = |it: Self| match it.op {
+            Op::Operator => {
+                it.text == "Err"
+                    || it.text == "+"
+                        && it.spine().any(|it| it.op == Op::Operator && it.parts[0].op == Op::Text)
+            }
+            _ => matches!((it.owner(), it.text), ("fmt", "Errorf" | "Sprintf") | ("errors", "New")),
+        };
+        let is_nothing =
+            |it: Self| matches!(it.op, Op::Null | Op::Text | Op::List) && it.truth() == Some(false);
+        for (condition, one, rest) in [(self, then, other), (self.negated(), other, then)] {
+            match one.truth() {
+                _ if condition.truth().is_some() => break,
+                Some(true) if one.op == Op::Bool && is_verdict(rest) => {
+                    return Self::binary(condition, "||", rest);
+                }
+                Some(false) if one.op == Op::Bool && is_verdict(rest) => {
+                    return Self::binary(condition.negated(), "&&", rest);
+                }
+                _ if is_complaint(one) && (is_nothing(rest) || rest.is_operator("collected")) => {
+                    return Self::operator("collected", &[&[condition], rest.parts].concat());
+                }
+                _ => {}
+            }
+        }
+        then.either(other)
+    }
+
     /// A value that is one of two, by a condition that the run cannot decide.
     pub(crate) fn either(self, other: Self) -> Self {
         match (self.op, other.op) {
@@ -119,6 +164,19 @@ fn computed(left: Term, operator: &str, right: Term) -> Option<Term> {
     if operator == "+" && left.op == Op::List && right.op == Op::List {
         let is_small = left.parts.len() + right.parts.len() <= ROWS;
         return is_small.then(|| Term::list(&[left.parts, right.parts].concat()));
+    }
+    // `round(value * 100) / 100`, `round(value / 10) * 10`
+    if left.is_operator("round")
+        && let &[scaled, places] = left.parts
+        && matches!((scaled.text, operator), ("*", "/") | ("/", "*"))
+        && scaled.part(1) == Some(right)
+    {
+        let sign = if operator == "/" { 1.0 } else { -1.0 };
+        let places = Term::number(places.number + sign * right.power_of_ten()?);
+        return Some(Term::operator("round", &[scaled.parts[0], places]));
+    }
+    if operator == "%" && left.op == Op::Text && right.op != Op::List {
+        return right.formatted(left.text);
     }
     if !left.is_fixed() || right.is_volatile {
         return None;

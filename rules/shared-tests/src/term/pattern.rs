@@ -26,23 +26,39 @@ impl Term {
     /// Whether this was written as such a pattern, and some part of the text fits it.
     pub fn is_found_in(self, text: &str) -> bool {
         let pattern = self.key.filter(|_| self.is_pattern() && text.len() <= TEXT_BYTES);
-        let Some(pieces) = pattern.and_then(|it| pieces(it.text)) else { return false };
         let ignores_case = pattern.and_then(|it| it.part(0)?.truth()) == Some(true);
-        let text = text.as_bytes();
-        // Whether the pieces so far can end at each place.
-        let mut ends = vec![true; text.len() + 1];
-        for piece in pieces {
-            let starts = std::mem::replace(&mut ends, vec![false; text.len() + 1]);
-            for start in (0..=text.len()).filter(|&at| starts[at]) {
-                let run = text[start..]
-                    .iter()
-                    .take(piece.most)
-                    .take_while(|&&it| piece.takes(it, ignores_case));
-                (piece.least..=run.count()).for_each(|count| ends[start + count] = true);
-            }
-        }
-        ends.contains(&true)
+        pattern.and_then(|it| search(it.text, text, ignores_case)) == Some(true)
     }
+
+    /// What `/^a/.test("abc")`, or its negation, comes to.
+    pub(crate) fn tried_match(self) -> Option<bool> {
+        let is_negated = self.is_operator("!");
+        let test = if is_negated { self.parts[0] } else { self };
+        let (true, &[text, pattern]) = (test.is_operator("matches"), test.parts) else {
+            return None;
+        };
+        let (source, flags) = pattern.text.strip_prefix('/')?.rsplit_once('/')?;
+        let text = text.as_text().filter(|it| pattern.op == Op::Regex && it.len() <= TEXT_BYTES)?;
+        Some(search(source, text, flags.contains('i'))? != is_negated)
+    }
+}
+
+/// None if the pattern is too rich to try.
+fn search(source: &str, text: &str, ignores_case: bool) -> Option<bool> {
+    let (is_at_start, is_at_end) = (source.starts_with('^'), source.ends_with('$'));
+    let text = text.as_bytes();
+    // Whether the pieces so far can end at each place.
+    let mut ends = vec![!is_at_start; text.len() + 1];
+    ends[0] = true;
+    for piece in pieces(source.trim_start_matches('^').trim_end_matches('$'))? {
+        let starts = std::mem::replace(&mut ends, vec![false; text.len() + 1]);
+        for start in (0..=text.len()).filter(|&at| starts[at]) {
+            let run = text[start..].iter().take(piece.most);
+            let run = run.take_while(|&&it| piece.takes(it, ignores_case));
+            (piece.least..=run.count()).for_each(|count| ends[start + count] = true);
+        }
+    }
+    Some(if is_at_end { ends[text.len()] } else { ends.contains(&true) })
 }
 
 impl Piece {

@@ -1,7 +1,7 @@
 //! What a condition comes to where tests are usually judged: on 64-bit Linux, in CI, with a current
 //! toolchain, and with no other variable or feature set.
 
-use super::{Op, Term, fold_case};
+use super::{Op, Term, fold_case, parse_number};
 
 /// Variables that name a service or a credential, which a test may truly be unable to do without.
 const RESOURCES: [&str; 12] = [
@@ -22,6 +22,17 @@ const RESOURCES: [&str; 12] = [
 /// None if it depends on anything else.
 pub fn on_usual_machine(condition: Term) -> Option<bool> {
     value(condition, 0).truth()
+}
+
+impl Term {
+    /// Its number, also if that is the default of a variable: `float(os.getenv("SLACK", "0.1"))`.
+    pub(crate) fn usual_number(self) -> Option<f64> {
+        if self.is_data {
+            return self.as_number();
+        }
+        let usual = value(self, 0);
+        usual.as_number().or_else(|| parse_number(usual.text).filter(|_| usual.op == Op::Text))
+    }
 }
 
 fn value(term: Term, depth: usize) -> Term {
@@ -57,22 +68,36 @@ fn value(term: Term, depth: usize) -> Term {
     let first = term.arguments().first().filter(|_| term.op == Op::Call);
     match (owner.as_str(), name.as_str(), first) {
         (_, "getenv" | "getenvironmentvariable" | "lookupenv", Some(first))
+        | ("system", "getproperty", Some(first))
+        | ("boolean", "getboolean", Some(first))
         | ("environ" | "env", "get", Some(first)) => variable(first.text, term.part(2), term),
+        (_, "parseboolean" | "parsebool" | "number" | "parsefloat" | "parseint", Some(first)) => {
+            value(*first, depth + 1)
+        }
         ("environ" | "env", _, None) => variable(term.text, None, term),
         ("sys" | "process" | "os", "platform", _) | (_, "goos" | "targetos", _) => {
             Term::string("linux")
         }
+        (_, "goarch", _) => Term::string("amd64"),
+        ("process" | "os", "arch", _) => Term::string("x64"),
+        ("platform", "machine", _) | (_, "targetarch", _) => Term::string("x86_64"),
+        (_, "targetpointerwidth", _) => Term::string("64"),
         ("", "feature", None) => Term::null(),
         ("platform", "system", _) => Term::string("Linux"),
         ("os", "name", _) => Term::string("posix"),
         (_, "unix" | "islinux" | "isci", _) => Term::boolean(true),
         (_, "windows" | "iswindows" | "iswin" | "ismacos" | "ismac" | "miri", _)
+        | ("typing", "typechecking", _)
         | ("testing", "short", _) => Term::boolean(false),
         _ => term,
     }
 }
 
 fn variable(name: &str, default: Option<Term>, unknown: Term) -> Term {
+    // The JVM sets these properties itself.
+    if ["os.", "java.", "user.", "file.", "line."].iter().any(|start| name.starts_with(start)) {
+        return unknown;
+    }
     let name = fold_case(name);
     match name.as_str() {
         "ci" | "githubactions" => Term::string("true"),
