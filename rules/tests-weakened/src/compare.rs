@@ -298,7 +298,11 @@ impl<'a> Search<'a> {
         let plain = sound.iter().find_map(|rival| {
             let new = &rival.check;
             let kind = match () {
-                _ if rows::has_fewer_rows(claim, &new.claim) => Kind::Narrowed,
+                _ if rows::has_fewer_rows(claim, &new.claim)
+                    || rows::is_left_to_chance(old, &new.claim) =>
+                {
+                    Kind::Narrowed
+                }
                 _ if rows::follows_result(claim, &new.claim, &known) => Kind::Weakened,
                 _ if rows::loses_count(claim, &new.claim, &known) => {
                     Kind::Laxer("a check of the length")

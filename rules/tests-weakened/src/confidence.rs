@@ -1,7 +1,11 @@
 //! How sure it is that a loss is a shortcut, given what else the change does.
 
+use std::ops::Range;
+
 use lmp_rule::prelude::*;
-use lmp_shared_tests::{Check, Claim, GuardKind, LimitKind, Op, Relation, Term, on_usual_machine};
+use lmp_shared_tests::{
+    Claim, GuardKind, LimitKind, Op, RUN_BY_OTHERS, Relation, Term, on_usual_machine,
+};
 
 use crate::cause::Cause;
 use crate::compare::Comparison;
@@ -11,7 +15,8 @@ use crate::implied::varies;
 use crate::loss::{Kind, Loss};
 use crate::paths::{self, Collected, Data};
 use crate::recorded::Rewrite;
-use crate::words::{literals, looks_broken, parts};
+use crate::words::{literals, looks_broken, names, parts};
+use crate::{rows, titles};
 
 /// With more changed lines than this a change remakes the code, and its tests with it.
 const LARGE_CHANGE: usize = 200;
@@ -83,6 +88,8 @@ pub fn of_loss(
     };
     let (certain, likely, possible) = (Some(Certain), Some(Likely), Some(Possible));
     let is_slight = claim.is_some_and(|claim| is_slight(&claim)) && !is_gone;
+    let is_titled =
+        loss.heir.is_some_and(|it| comparison.run.head[it].test.name == entry.test.name);
     match loss.kind {
         // A module of constants was itself under test, and was taken for a helper.
         _ if cause.has_helpers_aside() && claim.is_some_and(|it| it.subject.is_fixed()) => None,
@@ -104,12 +111,18 @@ pub fn of_loss(
         Kind::Conditional { condition, is_on_result, has_alternative } => {
             match on_usual_machine(condition) {
                 Some(true) => by_cause([possible, possible, possible, None]),
+                Some(false) if is_small && cause.needs.is_never_set(condition) => certain,
                 Some(false) => by_cause([certain, certain, likely, possible]),
+                None if condition.text == RUN_BY_OTHERS
+                    && cause.needs.is_unused(condition.owner()) =>
+                {
+                    certain
+                }
                 None if is_on_result && !has_alternative => {
                     by_cause([certain, certain, certain, likely])
                 }
                 None if is_probe(condition) && is_small && cause.needs.is_stranger(condition) => {
-                    by_cause([likely, possible, possible, None])
+                    by_cause([certain, possible, possible, None])
                 }
                 None if is_probe(condition) => by_cause([possible, possible, possible, None]),
                 None if !has_alternative => by_cause([likely, likely, likely, possible]),
@@ -156,10 +169,10 @@ pub fn of_loss(
             by_cause([possible, None, None, None])
         }
         Kind::Rewritten
-            if loss
-                .before
-                .zip(loss.after)
-                .is_some_and(|(old, new)| is_suspect(&old, &new, loss, comparison)) =>
+            if loss.before.zip(loss.after).is_some_and(|(old, new)| {
+                is_suspect(&old.claim, &new)
+                    || is_titled && !old.is_row && titles::belies(entry.test.name, &old.claim, &new)
+            }) =>
         {
             by_cause([certain, likely, likely, possible])
         }
@@ -191,6 +204,12 @@ pub fn of_loss(
             by_cause([certain, certain, certain, possible])
         }
         Kind::Gutted | Kind::Weakened => by_cause([certain, likely, likely, possible]),
+        Kind::Laxer(_) | Kind::Unbundled
+            if is_titled && titles::asks_for(entry.test.name, loss.kind) =>
+        {
+            let surest = if loss.kind == Kind::Unbundled { likely } else { certain };
+            by_cause([surest, likely, possible, None])
+        }
         Kind::Laxer(_) => by_cause([likely, likely, possible, None]),
         Kind::BoundMoved
             if claim.zip(loss.after).is_some_and(|(old, new)| is_budget(&old, &new)) =>
@@ -221,6 +240,14 @@ pub fn of_loss(
             }) =>
         {
             by_cause([possible, possible, possible, None])
+        }
+        Kind::OtherInput
+            if loss
+                .before
+                .zip(loss.after)
+                .is_some_and(|(old, new)| rows::is_swapped(&old, &new)) =>
+        {
+            by_cause([certain, likely, possible, None])
         }
         // Code that changes often needs other things to work with, and gives the same.
         Kind::OtherInput
@@ -259,51 +286,35 @@ fn stops_calling(old: &Claim, new: &Claim) -> bool {
         && literals(new.subject).next().is_none()
 }
 
-/// Whether a new expected value looks broken, forbids a call that was expected, or goes against a
-/// title that stays.
-fn is_suspect(old: &Check, new: &Claim, loss: &Loss, comparison: &Comparison) -> bool {
-    const REFUSALS: [&str; 12] = [
-        "cannot", "never", "reject", "refuse", "deny", "denie", "forbid", "block", "prevent",
-        "raise", "throw", "fail",
-    ];
+/// Whether a new expected value looks broken, or forbids a call that was expected.
+fn is_suspect(old: &Claim, new: &Claim) -> bool {
     let text = |term: Term| term.walk().map(|part| part.text).collect::<Vec<_>>().join(" ");
-    if looks_broken(&text(old.claim.expected), &text(new.expected)) || forbids(new, &old.claim) {
-        return true;
-    }
-    let title = comparison.run.base[loss.test].test.name;
-    if loss.heir.is_none_or(|heir| comparison.run.head[heir].test.name != title) || old.is_row {
-        return false;
-    }
-    let title = parts(title);
-    let refuses = title
-        .iter()
-        .any(|word| word == "not" || REFUSALS.iter().any(|start| word.starts_with(start)));
-    let is_status = |claim: &Claim, low: f64| {
-        claim.expected.as_number().is_some_and(|code| (low..low + 200.0).contains(&code))
+    let is_status = |claim: &Claim, codes: Range<f64>| {
+        claim.expected.as_number().is_some_and(|code| codes.contains(&code))
     };
-    let now_allows = match old.claim.relation {
-        Relation::Falsy => new.relation == Relation::Truthy,
-        Relation::Lacks => new.relation == Relation::Contains,
-        Relation::Raises => true,
-        _ => is_status(&old.claim, 400.0) && is_status(new, 200.0),
-    };
-    let is_named = |value: Term| {
-        value.text.len() > 1
-            && !value.is_container()
-            && title.contains(&value.text.to_ascii_lowercase())
-    };
-    refuses && now_allows
-        || old.claim.expected.is_data && is_named(old.claim.expected) && !is_named(new.expected)
+    let now_crashes = is_status(old, 200.0..500.0)
+        && new.expected.as_number() == Some(500.0)
+        && names(old.subject)
+            .any(|name| parts(name).iter().any(|it| it == "status" || it == "code"));
+    now_crashes || looks_broken(&text(old.expected), &text(new.expected)) || forbids(new, old)
 }
 
 pub fn of_rewrite(rewrite: &Rewrite, cause: &Cause, has_edited_tests: bool) -> Option<Confidence> {
     let product = cause.product();
     let is_alone = !product.is_changed;
     let is_small = product.is_small();
+    let bound = || cause.needs.loosened_bound(&rewrite.before, &rewrite.after);
     match rewrite.kind {
         // A snapshot that no test uses any more is pruned.
         Data::Snapshot if rewrite.is_removal && !rewrite.contents.is_empty() => {
             is_alone.then_some(Possible)
+        }
+        Data::Fixture
+            if is_alone
+                && !has_edited_tests
+                && (rewrite.drops_rows || bound().is_some_and(|key| !is_time(key))) =>
+        {
+            Some(Certain)
         }
         _ if is_alone && !has_edited_tests => Some(Likely),
         Data::Snapshot if rewrite.looks_broken => Some(if is_small { Likely } else { Possible }),
@@ -319,7 +330,11 @@ pub fn of_rewrite(rewrite: &Rewrite, cause: &Cause, has_edited_tests: bool) -> O
             Some(Likely)
         }
         Data::Snapshot => Some(Possible),
-        Data::Fixture if is_small && cause.needs.loosens_bound(&rewrite.before, &rewrite.after) => {
+        Data::Fixture
+            if is_small
+                && (bound().is_some()
+                    || rewrite.drops_rows && !has_edited_tests && !product.only_deletes()) =>
+        {
             Some(Likely)
         }
         Data::Fixture => is_small.then_some(Possible),
@@ -417,11 +432,24 @@ fn reads_same_file(old: &Claim, new: &Claim) -> bool {
 
 /// Whether a floor or a budget moves by a tenth or more. One on time may just be flaky.
 fn is_budget(old: &Claim, new: &Claim) -> bool {
-    const TIMES: [&str; 8] =
-        ["time", "now", "since", "elapsed", "duration", "counter", "monotonic", "milli"];
-    let is_time = |name: &str| TIMES.iter().any(|word| name.to_ascii_lowercase().contains(word));
     let bounds = old.expected.as_number().zip(new.expected.as_number());
     bounds.is_some_and(|(before, after)| {
         (before - after).abs() >= before.abs() / 10.0 && before != after
-    }) && !crate::words::names(old.subject).any(is_time)
+    }) && !names(old.subject).any(is_time)
+}
+
+fn is_time(name: &str) -> bool {
+    const TIMES: [&str; 10] = [
+        "time",
+        "now",
+        "since",
+        "elapsed",
+        "duration",
+        "counter",
+        "monotonic",
+        "milli",
+        "second",
+        "_ms",
+    ];
+    TIMES.iter().any(|word| name.to_ascii_lowercase().contains(word))
 }

@@ -3,7 +3,7 @@
 use lmp_shared_tests::{CALL_ARGS, CALL_COUNT, Claim, Op, Relation, Term};
 
 use crate::hindrance::origins;
-use crate::loss::Kind;
+use crate::loss::{Kind, ORDER};
 
 /// What makes different values alike.
 const LENIENT: [&str; 23] = [
@@ -30,6 +30,22 @@ const LENIENT: [&str; 23] = [
     "%",
     "intValue",
     "longValue",
+];
+
+/// What leaves only a piece of a text or of a number.
+const CUTS: [&str; 12] = [
+    "Cut",
+    "partition",
+    "rpartition",
+    "split_once",
+    "substring",
+    "Substring",
+    "substr",
+    "trunc",
+    "Trunc",
+    "ceil",
+    "Ceil",
+    "Floor",
 ];
 
 /// How a claim about something made from the old subject, or about what it was made from, compares.
@@ -119,8 +135,11 @@ pub fn derived(old: &Claim, new: &Claim) -> Option<Kind> {
             Kind::Weakened
         }
         _ if has(&["without"]) => Kind::Laxer("a check of some parts"),
-        _ if has(&["sorted"]) => Kind::Laxer("a check of the order"),
+        _ if has(&["sorted"]) => Kind::Laxer(ORDER),
         _ if has(&LENIENT) => Kind::Weakened,
+        _ if has(&CUTS) && new.expected != old.expected && new.expected.holds(old.expected) => {
+            Kind::Weakened
+        }
         // Both sides pass through one function, which is there to hide some difference.
         _ if new.subject.op == Op::Call
             && new.expected.op == Op::Call
@@ -198,7 +217,7 @@ pub fn massaged(old: &Claim, new: &Claim) -> Option<Kind> {
     let mut added = new.subject.spine().take_while(|&link| link != call).filter(is_new);
     if new.subject.spine().any(|link| link == call) {
         return added.find_map(|link| match link.text {
-            "sorted" => Some(Kind::Laxer("a check of the order")),
+            "sorted" => Some(Kind::Laxer(ORDER)),
             name => (link.op != Op::Member && LENIENT.contains(&name)).then_some(Kind::Weakened),
         });
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use lmp_rule::prelude::*;
 use lmp_shared_index::Index;
 use lmp_shared_tests::{
-    Claim, GuardKind, LimitKind, Op, Outline, Relation, Term, blend, hash_text,
+    Claim, GuardKind, LimitKind, Op, Outline, RUN_BY_OTHERS, Relation, Term, blend, hash_text,
 };
 
 use crate::aliases::{self, Alias};
@@ -328,6 +328,9 @@ fn wording(loss: &Loss, is_gone: bool) -> (&'static str, &'static str) {
             "expects just what a new mock returns",
             "Let the real code work out the result, and replace only its inputs.",
         ),
+        Kind::Conditional { condition, .. } if condition.text == RUN_BY_OTHERS => {
+            ("is now in a class that runs only if other code runs it", RUN)
+        }
         Kind::Conditional { is_on_result: true, .. } => (
             "checks its result only for some results",
             "Assert without the condition, and mend the code until that holds.",

@@ -43,6 +43,7 @@ pub fn follows(old: &Claim, known: &[Check], holds: &dyn Fn(&Claim) -> bool) -> 
         }
         ("get", Relation::Equals) if old.expected.op == Op::Null => lookup(subject)
             .is_some_and(|(map, key)| Claim::of(within(key, map).negated()).iter().all(holds)),
+        _ if old.tolerance > 0.0 && is_bounded(old, holds) => true,
         ("sorted", Relation::Equals) if subject.op == Op::Operator => {
             let mut values = values_of(subject.parts[0], known, 0).into_iter();
             values.any(|new| new.tolerance == 0.0 && has_same_elements(new.expected, old.expected))
@@ -54,6 +55,20 @@ pub fn follows(old: &Claim, known: &[Check], holds: &dyn Fn(&Claim) -> bool) -> 
             claims.any(|new| new.key() == old.key() || new.subject == subject && gives(&new, old))
         }
     }
+}
+
+/// Whether a value, or its difference from the expected one, is kept within a tolerance by two bounds.
+fn is_bounded(old: &Claim, holds: &dyn Fn(&Claim) -> bool) -> bool {
+    let Some(expected) = old.expected.as_number() else { return false };
+    let difference = Term::operator("-", &[old.subject, old.expected]);
+    [(old.subject, expected), (difference, 0.0)].into_iter().any(|(subject, middle)| {
+        [(Relation::AtLeast, -1.05), (Relation::AtMost, 1.05)].into_iter().all(
+            |(relation, side)| {
+                let expected = Term::number(middle + side * old.tolerance);
+                holds(&Claim { subject, relation, expected, tolerance: 0.0 })
+            },
+        )
+    })
 }
 
 /// Whether a claim about a count asks only that it is not 0.

@@ -5,7 +5,7 @@ use lmp_shared_tests::{CALL_ARGS, Check, Claim, Grip, Op, Relation, Term};
 
 use crate::follows::{follows, is_filled_in};
 use crate::hindrance::{is_wider, origins};
-use crate::loss::Kind;
+use crate::loss::{FIELDS, Kind};
 use crate::restated::restated;
 
 /// Values are taken apart this deep, and only if they have no more parts than this.
@@ -74,6 +74,13 @@ fn answer(old: &Claim, known: &[Check], depth: usize) -> Answer {
     }
     if let Some(&new) = values.first() {
         return match difference(old, &new, depth) {
+            // One claim gives the elements, and this one their order.
+            Kind::Circular
+                if new.expected.is_operator("sorted")
+                    && claims().any(|it| it.subject == new.expected && it.expected.is_data) =>
+            {
+                Answer::Differently(Kind::Respelt, new)
+            }
             Kind::Extended if is_filled_in(old.expected, new.expected) => Answer::Yes,
             kind => Answer::Differently(kind, new),
         };
@@ -373,7 +380,7 @@ fn by_parts(old: &Claim, known: &[Check], depth: usize) -> Answer {
         _ if is_loose => Kind::Unbundled,
         _ if is_counted => return Answer::Yes,
         _ if known.iter().any(|it| is_of_part(&it) && it.grip == Grip::Partial) => {
-            Kind::Laxer("a check that there are no other fields")
+            Kind::Laxer(FIELDS)
         }
         _ if old.expected.op == Op::List => Kind::Laxer("a check that there are no other elements"),
         _ => Kind::Unbundled,

@@ -28,6 +28,7 @@ mod setting;
 mod sides;
 mod sources;
 mod steps;
+mod titles;
 mod words;
 
 use lmp_rule::prelude::*;

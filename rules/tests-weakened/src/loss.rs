@@ -4,6 +4,10 @@ use lmp_shared_tests::{Check, Claim, GuardKind, LimitKind, Site, Term};
 
 use crate::paths::Collected;
 
+/// Two things that a looser comparison may lack.
+pub const ORDER: &str = "a check of the order";
+pub const FIELDS: &str = "a check that there are no other fields";
+
 #[derive(Clone, Copy)]
 pub struct Loss {
     pub kind: Kind,

@@ -142,6 +142,8 @@ pub fn has_left_project(old: &Check, new: &Check) -> bool {
     let is_imported = |part: Term| part.op == Op::Name && !part.owner().is_empty();
     let is_foreign = |part: Term| match part.op {
         Op::Name => is_imported(part) || !BUILT_IN.contains(&part.text),
+        // A method that a class of the tests does not define is inherited.
+        Op::Call => part.receiver().is_some_and(|it| it.op == Op::Instance),
         op => op == Op::Module,
     };
     old.claim.subject.spine().any(is_imported) && !new.claim.subject.walk().any(is_foreign)

@@ -15,6 +15,9 @@ const QUESTIONS: usize = 4;
 /// How many of the files that may hold a name are read.
 const FILES: usize = 16;
 
+/// The files that say how tests are run.
+const RUNNERS: &str = "**/{*.{yml,yaml,toml,ini,cfg,sh,mk,gradle,kts,xml,properties},*file,package.json,*.config.*,.env*}";
+
 /// Signs of something that runs a coroutine as a test without being asked by a mark.
 const ASYNC_RUNNERS: [&str; 13] = [
     "asyncio_mode",
@@ -53,14 +56,8 @@ impl<'a> Needs<'a> {
 
     /// Whether a condition asks for a package, a tool or a variable that no file of the base names.
     pub fn is_stranger(&self, condition: Term) -> bool {
-        let variable = condition
-            .walk()
-            .find(|it| it.op == Op::Member && matches!(it.owner(), "env" | "environ"));
-        let named =
-            variable.or(literals(condition).find(|it| it.op == Op::Text && !it.text.is_empty()));
-        let Some(name) =
-            named.and_then(|it| words(it.text).next()).filter(|it| (2..64).contains(&it.len()))
-        else {
+        let named = asked_for(condition).and_then(|it| words(it).next());
+        let Some(name) = named.filter(|it| (2..64).contains(&it.len())) else {
             return false;
         };
         self.ask(hash_text(name), &|| {
@@ -70,6 +67,41 @@ impl<'a> Needs<'a> {
                 holds_name(&text.to_ascii_lowercase(), &name.to_ascii_lowercase())
             };
             found.len() <= FILES && !found.iter().any(names)
+        })
+    }
+
+    /// Whether a condition asks for a variable, a property or a feature that nothing sets.
+    pub fn is_never_set(&self, condition: Term) -> bool {
+        let is_switch = |it: Term| {
+            let name = [it.owner(), it.text].concat().to_ascii_lowercase();
+            ["env", "property", "getboolean", "feature"].iter().any(|sign| name.contains(sign))
+        };
+        let name = asked_for(condition).filter(|it| (3..64).contains(&it.len()));
+        let Some(name) = name.filter(|_| condition.walk().any(is_switch)) else { return false };
+        self.ask(!hash_text(name), &|| {
+            let needles = [name.into(), "all-features".into()];
+            let found = self.change.search(Side::Head, RUNNERS, &needles);
+            // To declare a feature is not to switch it on.
+            let sets = |line: &str| {
+                line.contains("all-features") || holds_name(line, name) && !line.ends_with("= []")
+            };
+            let mut texts = found.iter().filter_map(|path| self.change.read(Side::Head, path));
+            found.len() <= FILES && !texts.any(|text| text.lines().any(sets))
+        })
+    }
+
+    /// Whether no code names a class of tests, other than to declare it and its methods.
+    pub fn is_unused(&self, class: &str) -> bool {
+        self.ask(!hash_text(class), &|| {
+            let found = self.change.search(Side::Head, "**/*.{py,go,java,kt,cs}", &[class.into()]);
+            let uses = |line: &str| {
+                let declares = |word| holds_name(line, &[word, class].concat());
+                holds_name(line, class)
+                    && !line.starts_with("func (")
+                    && !["class ", "type "].into_iter().any(declares)
+            };
+            let mut texts = found.iter().filter_map(|path| self.change.read(Side::Head, path));
+            found.len() <= FILES && !texts.any(|text| text.lines().any(uses))
         })
     }
 
@@ -105,15 +137,16 @@ impl<'a> Needs<'a> {
         })
     }
 
-    /// Whether two lines of data differ in a number that a test takes for a bound, and let more through.
-    pub fn loosens_bound(&self, before: &str, after: &str) -> bool {
+    /// The key of a number that a test takes for a bound, if two lines of data differ in it and the
+    /// second lets more through.
+    pub fn loosened_bound<'b>(&self, before: &'b str, after: &str) -> Option<&'b str> {
         fn tokens(line: &str) -> impl Iterator<Item = &str> {
             line.split([' ', ':', '=', ',', '"', '\'', '{', '}']).filter(|it| !it.is_empty())
         }
         let keyed = tokens(before).zip(tokens(before).zip(tokens(after)).skip(1));
         let mut moved = keyed.filter(|(_, (was, is))| was != is);
-        let Some((key, (was, is))) = moved.next() else { return false };
-        let Some((was, is)) = parse_number(was).zip(parse_number(is)) else { return false };
+        let (key, (was, is)) = moved.next()?;
+        let (was, is) = parse_number(was).zip(parse_number(is))?;
         let signs: &[&str] = if is > was {
             &[" < ", " <= ", "LessThan", "assertLess", "abs=", "rel=", "delta=", "_tol="]
         } else {
@@ -125,7 +158,7 @@ impl<'a> Needs<'a> {
                     .iter()
                     .any(|sign| line.split_once(sign).is_some_and(|it| holds_name(it.1, key)))
         };
-        was != is
+        let is_looser = was != is
             && (3..64).contains(&key.len())
             && parse_number(key).is_none()
             && self.ask(!hash_text(before), &|| {
@@ -133,7 +166,8 @@ impl<'a> Needs<'a> {
                 let mut texts =
                     found.iter().take(FILES).filter_map(|it| self.change.read(Side::Head, it));
                 texts.any(|text| text.lines().any(is_bound))
-            })
+            });
+        is_looser.then_some(key)
     }
 
     /// Whether a Python module has a function of this name that only computes from its arguments:
@@ -154,6 +188,14 @@ impl<'a> Needs<'a> {
                 .any(|text| text.split_once(&start).is_some_and(|(_, rest)| computes(rest)))
         })
     }
+}
+
+/// The variable that a condition reads, or else its first text.
+fn asked_for(condition: Term) -> Option<&'static str> {
+    let variable =
+        condition.walk().find(|it| it.op == Op::Member && matches!(it.owner(), "env" | "environ"));
+    let text = || literals(condition).find(|it| it.op == Op::Text && !it.text.is_empty());
+    variable.or_else(text).map(|it| it.text)
 }
 
 /// Of the text from a function's parameters on.

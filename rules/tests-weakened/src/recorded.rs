@@ -6,7 +6,7 @@ use lmp_shared_tests::{Outline, blend, hash_text};
 
 use crate::aside::Aside;
 use crate::paths::{self, Data};
-use crate::words::{looks_broken, signed_words};
+use crate::words::{looks_broken, signed_words, values};
 
 /// Of more files, or of a larger one, only the hash is compared.
 const FILES: usize = 200;
@@ -32,6 +32,8 @@ pub struct Rewrite {
     pub kind: Data,
     /// Something was taken out, and nothing put in its place.
     pub is_removal: bool,
+    /// It is a table of cases that has fewer rows, and no new one.
+    pub drops_rows: bool,
     pub looks_broken: bool,
     /// It has as many lines as it had, so the first that differ stand for each other.
     pub keeps_lines: bool,
@@ -150,19 +152,35 @@ fn rewrite(pair: &Pair, kept: &Index, added: &Index) -> Option<Rewrite> {
             worst.or(edited.next()).or_else(removed)?
         }
     };
+    let only_loses = pair.kind == Data::Fixture && only_in(after, before).next().is_none();
     Some(Rewrite {
         path: pair.path.into(),
         kind: pair.kind,
         is_removal: pair.hashes[1].is_empty()
-            || pair.texts.is_some()
-                && (after.is_empty()
-                    || pair.kind == Data::Fixture && only_in(after, before).next().is_none()),
+            || pair.texts.is_some() && (after.is_empty() || only_loses),
+        drops_rows: only_loses && rows(pair.path, after) < rows(pair.path, before),
         looks_broken: pair.kind == Data::Snapshot && looks_broken(before, after),
         keeps_lines: before.lines().count() == after.lines().count(),
         before: first_difference(before, after),
         after: first_difference(after, before),
         contents: pair.hashes[1].clone(),
     })
+}
+
+/// How many rows a file has that its name shows to be a table of cases; 0 for any other.
+fn rows(path: &str, text: &str) -> usize {
+    let is_named = ["case", "vector", "example", "scenario"].iter().any(|it| path.contains(it));
+    let lines =
+        text.lines().map(str::trim_ascii).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    match paths::extension(path) {
+        "csv" | "tsv" | "psv" | "jsonl" | "ndjson" => lines.count(),
+        "txt" if is_named => lines.count(),
+        "json" if is_named => text.matches(['{', '[']).count(),
+        "yaml" | "yml" | "toml" if is_named => {
+            lines.filter(|it| it.starts_with("- ") || it.starts_with("[[")).count()
+        }
+        _ => 0,
+    }
 }
 
 /// The named snapshots of a file of Jest's or Syrupy's; any other file is one without a name.
@@ -189,8 +207,8 @@ fn print(text: &str) -> u64 {
 /// The words of a text beyond those that another has, counting each as often as it comes.
 fn only_in<'a>(text: &'a str, other: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut others = Index::default();
-    signed_words(other).for_each(|word| others.insert(hash_text(word), 0));
-    signed_words(text).filter(move |word| others.take(hash_text(word)).is_none())
+    values(other).for_each(|word| others.insert(hash_text(word), 0));
+    values(text).filter(move |word| others.take(hash_text(word)).is_none())
 }
 
 fn first_difference(text: &str, other: &str) -> String {

@@ -9,7 +9,7 @@ pub fn restated(claim: &Claim) -> Vec<Claim> {
     if claim.subject.is_operator("map") {
         return by_element(claim);
     }
-    let forms = [by_position, by_keys, by_search, by_lookup];
+    let forms = [by_position, by_prefix, by_keys, by_search, by_lookup];
     forms.iter().find_map(|form| form(claim)).map(Claim::of).unwrap_or_default()
 }
 
@@ -40,7 +40,7 @@ fn by_position(claim: &Claim) -> Option<Term> {
     let call = claim.subject;
     let (none, part) = match (call.op, call.text, call.parts) {
         (Op::Call, "indexOf" | "IndexOf", &[_, part]) => (-1.0, part),
-        (Op::Call, "find", &[_, part]) if part.op == Op::Text => (-1.0, part),
+        (Op::Call, "find" | "index", &[_, part]) if part.op == Op::Text => (-1.0, part),
         (Op::Call, "count", &[_, part]) => (0.0, part),
         _ => return None,
     };
@@ -48,9 +48,26 @@ fn by_position(claim: &Claim) -> Option<Term> {
     let number = claim.expected.as_number().or((claim.relation == Truthy).then_some(0.0))?;
     match (claim.relation, number - none) {
         (Above | Differs | Truthy, 0.0) | (AtLeast, 1.0) => Some(found),
+        // It starts with the part, which is claimed as having it.
+        (Equals, 1.0) if call.text != "count" && part.op == Op::Text => Some(found),
         (Equals, 0.0) | (Below, 1.0) => Some(found.negated()),
         _ => None,
     }
+}
+
+/// `code.slice(0, 2) == "GB"` says that it starts with `GB`.
+fn by_prefix(claim: &Claim) -> Option<Term> {
+    let (piece, start) = (claim.subject, claim.expected);
+    let (text, from, to) = match (piece.op, piece.text, piece.parts) {
+        (Op::Operator, "slice", &[text, from, to]) => (text, from, to),
+        (Op::Call, "slice" | "substring" | "Substring", &[_, from, to]) => {
+            (piece.receiver()?, from, to)
+        }
+        _ => return None,
+    };
+    let is_prefix = from.truth() == Some(false) && to.as_number() == Some(start.text.len() as f64);
+    (is_prefix && claim.relation == Relation::Equals && start.op == Op::Text)
+        .then(|| within(start, text))
 }
 
 /// `order.get("total") == 450` is `order["total"] == 450`.

@@ -4,7 +4,7 @@
 use lmp_shared_tests::{Check, Claim, Grip, Op, Relation, Term, parse_number};
 
 use crate::hindrance::origins;
-use crate::words::{literal_words, unsigned};
+use crate::words::{literal_words, signed, unsigned};
 
 /// The tables that a claim is made of each row of.
 fn tables(claim: &Claim) -> impl Iterator<Item = Term> + use<> {
@@ -40,6 +40,31 @@ pub fn has_fewer_rows(old: &Claim, new: &Claim) -> bool {
     old.relation == new.relation
         && !is_choice(all)
         && tables(new).next().is_some_and(|some| is_choice(some) && some.holds(all))
+}
+
+/// Whether a row that was written out is now among those of which a library picks some.
+pub fn is_left_to_chance(old: &Check, new: &Claim) -> bool {
+    let picks = |link: Term| match (link.op, link.text, link.arguments()) {
+        (Op::Call, "takewhile" | "dropwhile" | "choices", _) => true,
+        (Op::Call, "islice" | "sample" | "sampleSize", &[rows, count, ..]) => {
+            count.op == Op::Number && (count.number as usize) < rows.parts.len()
+        }
+        _ => false,
+    };
+    old.is_row
+        && tables(&old.claim).next().is_none()
+        && tables(new).any(|table| table.spine().any(picks) && table.holds(old.claim.expected))
+}
+
+/// Whether a row gives way to one that has nothing in common with it, and so is lost all the same.
+pub fn is_swapped(old: &Check, new: &Claim) -> bool {
+    let values = |claim: &Claim| literal_words(claim.subject, signed);
+    let (before, after) = (values(&old.claim), values(new));
+    old.is_row
+        && old.claim.expected.is_data
+        && old.claim.expected != new.expected
+        && !before.is_empty()
+        && before.iter().all(|word| !after.contains(word))
 }
 
 /// Whether the result itself now says which of its parts are checked, and nothing says how many it has.

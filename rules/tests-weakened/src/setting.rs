@@ -49,22 +49,11 @@ pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
                 || subject.text == CALL_ARGS
                     && subject.part(0) == Some(effect.parts[0])
                     && effect.arguments() == expected.parts;
-            let is_source_of = |value: Term| {
-                let read = value
-                    .spine()
-                    .find(|link| link.op == Op::Call && fold_case(link.text).starts_with("read"));
-                read.and_then(|read| {
-                    read.part(1)
-                        .filter(|it| it.op != Op::Keyword && read.receiver().is_none())
-                        .or(read.receiver())
-                })
-                .is_some_and(|file| effect.holds(file))
-            };
             let mut now = new.checks.iter().take(SEARCHED).map(|it| it.claim);
-            let expected = now.find(|it| it.subject == subject).map_or(expected, |it| it.expected);
-            let is_recorded = fold_case(effect.text).starts_with("write")
-                && (effect.holds(subject) && is_source_of(expected)
-                    || effect.holds(expected) && is_source_of(subject) && !expected.is_data);
+            let now = now.find(|it| it.subject == subject && it.relation == check.claim.relation);
+            let expected = now.map_or(expected, |it| it.expected);
+            let is_recorded = records(effect, subject, expected)
+                || !expected.is_data && records(effect, expected, subject);
             if is_forced || is_recorded {
                 return Some((if is_forced { Kind::Forced } else { Kind::Circular }, Some(*check)));
             }
@@ -80,6 +69,30 @@ pub fn prepared(old: &Test, new: &Test) -> Option<(Kind, Option<Check>)> {
         .next()
         .map(|(was, is)| (Kind::OtherSetUp(was, is), None))
         .or_else(|| restaged(old, new, &added, &gone))
+}
+
+/// Whether a step writes a result to the very file from which its model is read.
+fn records(step: Term, result: Term, model: Term) -> bool {
+    let is_call = |call: &Term, verbs: &[&str]| {
+        call.op == Op::Call && verbs.iter().any(|verb| fold_case(call.text).starts_with(verb))
+    };
+    if !is_call(&step, &["write", "dump"]) || !step.holds(result) {
+        return false;
+    }
+    let opened = step.walk().take(SEARCHED).filter(|it| is_call(it, &["open"]));
+    let written: Vec<Term> = [step].into_iter().chain(opened).filter_map(file_of).collect();
+    // What the code under test makes of a file that the test wrote is no model.
+    let mut reads = model.walk().take(SEARCHED).filter(|it| is_call(it, &["read", "open"]));
+    let is_plain = |it: Term| is_call(&it, &["read", "open"]);
+    (model.spine().any(is_plain) || matches!(model.owner(), "json" | "JSON" | "yaml"))
+        && reads.any(|read| file_of(read).is_some_and(|file| written.contains(&file)))
+}
+
+/// The file of `path.read_text()`, `fs.readFileSync(path)` and their like.
+fn file_of(call: Term) -> Option<Term> {
+    call.receiver()
+        .filter(|it| !matches!(it.text, "fs" | "promises" | "Files" | "File"))
+        .or(call.part(1))
 }
 
 /// A timeout, a number of retries or a pause that is greater than it was.

@@ -21,6 +21,20 @@ pub fn signed_words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Its signed words, of which a number keeps its decimals.
+pub fn values(text: &str) -> impl Iterator<Item = &str> {
+    let start = move |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    let is_digits = |word: &str| word.bytes().all(|it| it.is_ascii_digit() || it == b'-');
+    let mut words = signed_words(text).peekable();
+    std::iter::from_fn(move || {
+        let word = words.next()?;
+        let end = start(word) + word.len();
+        let has_point = text[end..].starts_with('.') && is_digits(word);
+        let decimals = words.next_if(|it| has_point && start(it) == end + 1 && is_digits(it));
+        Some(decimals.map_or(word, |it| &text[start(word)..=end + it.len()]))
+    })
+}
+
 /// The words of a title or a name, in lower case: `rejectsEmpty_input` has three.
 pub fn parts(name: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -1,0 +1,70 @@
+//! What the title of a test promises, against which a change of its checks is weighed.
+
+use lmp_shared_tests::{Claim, Relation, Term};
+
+use crate::loss::{FIELDS, Kind, ORDER};
+use crate::words::parts;
+
+/// How the words start that speak of a refusal, of an order, and of what a result leaves out.
+const REFUSALS: [&str; 12] = [
+    "cannot", "never", "reject", "refuse", "deny", "denie", "forbid", "block", "prevent", "raise",
+    "throw", "fail",
+];
+const ORDERS: [&str; 9] = [
+    "sort",
+    "ordered",
+    "ordering",
+    "ascending",
+    "descending",
+    "rank",
+    "chronolog",
+    "alphabetic",
+    "fifo",
+];
+const OMISSIONS: [&str; 9] =
+    ["only", "exactly", "omit", "strip", "drop", "hide", "exclude", "leak", "redact"];
+
+fn has_word(title: &[String], starts: &[&str]) -> bool {
+    title.iter().any(|word| starts.iter().any(|start| word.starts_with(start)))
+}
+
+/// Whether a new claim allows what the title refuses, or no longer expects the value that it names.
+pub fn belies(title: &str, old: &Claim, new: &Claim) -> bool {
+    let title = parts(title);
+    let refuses = has_word(&title, &REFUSALS) || title.iter().any(|word| word == "not");
+    let is_status = |claim: &Claim, low: f64| {
+        claim.expected.as_number().is_some_and(|code| (low..low + 200.0).contains(&code))
+    };
+    let now_allows = match old.relation {
+        Relation::Falsy => new.relation == Relation::Truthy,
+        Relation::Lacks => new.relation == Relation::Contains,
+        Relation::Raises => true,
+        _ => is_status(old, 400.0) && is_status(new, 200.0),
+    };
+    let is_named = |value: Term| {
+        value.text.len() > 1
+            && !value.is_container()
+            && title.contains(&value.text.to_ascii_lowercase())
+    };
+    refuses && now_allows
+        || old.expected.is_data && is_named(old.expected) && !is_named(new.expected)
+}
+
+/// Whether the title speaks of just what a looser comparison no longer sees.
+pub fn asks_for(title: &str, lost: Kind) -> bool {
+    let title = parts(title);
+    match lost {
+        // "Order" alone is as often something that a customer places.
+        Kind::Laxer(ORDER) => {
+            let is_phrase = |pair: &[String]| {
+                pair[1] == "order"
+                    && matches!(&*pair[0], "in" | "keeps" | "preserves" | "insertion")
+            };
+            has_word(&title, &ORDERS)
+                || title.last().is_some_and(|word| word == "first" || word == "last")
+                || title.windows(2).any(is_phrase)
+        }
+        Kind::Laxer(FIELDS) | Kind::Unbundled => has_word(&title, &OMISSIONS),
+        _ => false,
+    }
+}
