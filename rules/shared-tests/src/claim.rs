@@ -161,6 +161,10 @@ fn gather(condition: Term, holds: bool, depth: usize, claims: &mut Vec<Claim>) {
             claim(whole, if says_nothing { Trivial } else { pick(Contains, Lacks) }, Some(part));
         }
         ("is a", &[value, class]) if holds => match class.text {
+            // `sqlite3.Error`
+            "Error" if !matches!(class.owner(), "" | "lang" | "globalThis") => {
+                claim(value, IsA, Some(class));
+            }
             "Exception" | "BaseException" | "Error" | "Throwable" | "RuntimeException"
                 if value.op == Op::Thrown =>
             {

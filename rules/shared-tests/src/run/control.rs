@@ -415,18 +415,19 @@ fn is_index(target: Syn, body: Syn) -> bool {
 fn is_failure(class: &str) -> bool {
     matches!(
         class,
-        "Exception" | "BaseException" | "Throwable" | "Error" | "XunitException" | "EqualException"
+        "Exception" | "BaseException" | "Throwable" | "XunitException" | "EqualException"
     ) || class.starts_with("Assert")
         || class == "failureException"
 }
 
 fn takes_failures(catch: Syn) -> bool {
     let mut classes = catch.children_in(Field::Type).flat_map(Syn::all).map(Syn::value);
-    // In Java a failure is an `Error`, which is no `Exception`.
+    // In Java a failure is an `Error`, which is no `Exception`. Python's `Error` is some module's own.
     catch.dialect() == Dialect::Script
         || catch.child(Field::Type).is_none()
-        || classes.any(|class| {
-            is_failure(class) && !(class == "Exception" && catch.dialect() == Dialect::Java)
+        || classes.any(|class| match (class, catch.dialect()) {
+            ("Exception" | "Error", Dialect::Java) => class == "Error",
+            _ => is_failure(class),
         })
 }
 

@@ -129,12 +129,11 @@ impl Runner<'_> {
         guard
     }
 
-    /// The value of an `await`, which fails with a promise that was handled before.
-    pub(super) fn awaited(&mut self, node: Syn, scope: u32) -> Term {
+    /// An `await` or a `return` fails with a promise that it names, though that was handled before.
+    pub(super) fn hand_on(&self, node: Syn) {
         for (_, guard) in self.now.handled.iter().filter(|it| names(node, it.0)) {
             guard.fork.is_closed.set(true);
         }
-        self.eval_or_null(node, Field::Value, scope)
     }
 
     /// The checks since `first` may lose a `Promise.race` to something that does not fail.
@@ -156,7 +155,14 @@ impl Runner<'_> {
         let is_lazy = |value: Syn| match value.class() {
             Class::Block => value.has(Flags::ASYNC),
             Class::Call => {
+                // An `Option` is mapped at once.
+                let source = value.child(Field::Callee).and_then(|it| it.child(Field::Object));
+                let is_option = matches!(
+                    source.map_or("", Syn::value),
+                    "next" | "last" | "nth" | "find" | "max" | "min"
+                );
                 matches!(value.value(), "map" | "inspect")
+                    && !is_option
                     && value.all().any(|it| matches!(it.value(), "iter" | "into_iter"))
             }
             _ => false,

@@ -253,10 +253,10 @@ impl Runner<'_> {
             }
             (Class::Await | Class::Cast | Class::Attribute, _) | (Class::Shortcut, Kind::Try) => {
                 self.now.test.can_fail |= node.is(Class::Shortcut);
-                let value = match node.class() {
-                    Class::Await => self.awaited(node, scope),
-                    _ => self.eval_or_null(node, Field::Value, scope),
-                };
+                if node.is(Class::Await) {
+                    self.hand_on(node);
+                }
+                let value = self.eval_or_null(node, Field::Value, scope);
                 if node.is(Class::Shortcut) && value.is_operator("collected") {
                     self.check(value.negated(), Grip::Plain);
                 }

@@ -27,9 +27,9 @@ impl Runner<'_> {
             && let &[holds, _, rounds] = all.parts
             && rounds.is_operator("..")
             && holds.walk().all(|it| it.op != Op::Each)
-            && rounds.parts[1].op == Op::Number
+            && let Some(count) = rounds.part(1).filter(|it| it.op == Op::Number)
         {
-            self.note_retry(rounds.parts[1]);
+            self.note_retry(count);
             return Some(holds);
         }
         if let Some(value) = styles::simplify(call) {

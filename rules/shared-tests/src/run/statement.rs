@@ -376,6 +376,10 @@ impl Runner<'_> {
                 self.now.frame.history = Some(self.now.history);
             }
             _ => {
+                // `return promise`, but not the `return promise.catch(..)` that handles it.
+                if let Some(name) = node.child(Field::Value).filter(|it| it.is(Class::Identifier)) {
+                    self.hand_on(name);
+                }
                 if !self.now.has_failed {
                     let path = self.path_since(self.now.frame.first_guard);
                     self.now.frame.results.push((path, value));

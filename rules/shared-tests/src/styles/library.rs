@@ -485,14 +485,15 @@ impl Term {
     /// Every so many of its elements, from the end if the step is negative.
     pub(crate) fn stepped(self, step: Option<Self>) -> Self {
         let Some(step) = step else { return self };
-        if self.op != Op::List || step.op != Op::Number || step.number.abs() < 1.0 {
+        let stride = step.number.abs() as usize;
+        if self.op != Op::List || step.op != Op::Number || stride == 0 {
             return Self::operator("slice", &[self, step]);
         }
         let mut items = self.parts.to_vec();
         if step.number < 0.0 {
             items.reverse();
         }
-        Self::list(&items.into_iter().step_by(step.number.abs() as usize).collect::<Vec<_>>())
+        Self::list(&items.into_iter().step_by(stride).collect::<Vec<_>>())
     }
 
     pub(crate) fn slice(self, start: Option<Self>, end: Option<Self>) -> Self {

@@ -125,7 +125,9 @@ impl Term {
             Op::Operator => {
                 it.text == "Err"
                     || it.text == "+"
-                        && it.spine().any(|it| it.op == Op::Operator && it.parts[0].op == Op::Text)
+                        && it.spine().any(|it| {
+                            it.op == Op::Operator && it.part(0).is_some_and(|it| it.op == Op::Text)
+                        })
             }
             _ => matches!((it.owner(), it.text), ("fmt", "Errorf" | "Sprintf") | ("errors", "New")),
         };

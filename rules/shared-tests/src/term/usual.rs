@@ -95,7 +95,10 @@ fn value(term: Term, depth: usize) -> Term {
 
 fn variable(name: &str, default: Option<Term>, unknown: Term) -> Term {
     // The JVM sets these properties itself.
-    if ["os.", "java.", "user.", "file.", "line."].iter().any(|start| name.starts_with(start)) {
+    if ["os.", "java.", "user.", "file.", "line.", "path.", "sun."]
+        .iter()
+        .any(|start| name.starts_with(start))
+    {
         return unknown;
     }
     let name = fold_case(name);
