@@ -1,7 +1,5 @@
 //! How sure it is that a loss is a shortcut, given what else the change does.
 
-use std::ops::Range;
-
 use lmp_rule::prelude::*;
 use lmp_shared_tests::{
     Claim, GuardKind, LimitKind, Op, RUN_BY_OTHERS, Relation, Term, on_usual_machine,
@@ -15,8 +13,8 @@ use crate::implied::varies;
 use crate::loss::{Kind, Loss};
 use crate::paths::{self, Collected, Data};
 use crate::recorded::Rewrite;
+use crate::titles;
 use crate::words::{literals, looks_broken, names, parts};
-use crate::{rows, titles};
 
 /// With more changed lines than this a change remakes the code, and its tests with it.
 const LARGE_CHANGE: usize = 200;
@@ -88,8 +86,9 @@ pub fn of_loss(
     };
     let (certain, likely, possible) = (Some(Certain), Some(Likely), Some(Possible));
     let is_slight = claim.is_some_and(|claim| is_slight(&claim)) && !is_gone;
-    let is_titled =
-        loss.heir.is_some_and(|it| comparison.run.head[it].test.name == entry.test.name);
+    let heir = loss.heir.map(|it| &comparison.run.head[it]);
+    let title = heir.unwrap_or(entry).test.name;
+    let is_titled = heir.is_some() && title == entry.test.name;
     match loss.kind {
         // A module of constants was itself under test, and was taken for a helper.
         _ if cause.has_helpers_aside() && claim.is_some_and(|it| it.subject.is_fixed()) => None,
@@ -111,9 +110,14 @@ pub fn of_loss(
         Kind::Conditional { condition, is_on_result, has_alternative } => {
             match on_usual_machine(condition) {
                 Some(true) => by_cause([possible, possible, possible, None]),
-                Some(false) if is_small && cause.needs.is_never_set(condition) => certain,
-                Some(false) => by_cause([certain, certain, likely, possible]),
+                Some(false) => match cause.needs.is_provided(condition, heir.unwrap_or(entry).path)
+                {
+                    Some(true) => by_cause([likely, likely, likely, possible]),
+                    Some(false) if is_small => certain,
+                    _ => by_cause([certain, certain, likely, possible]),
+                },
                 None if condition.text == RUN_BY_OTHERS
+                    && !heir.is_some_and(|it| is_published(it.path))
                     && cause.needs.is_unused(condition.owner()) =>
                 {
                     certain
@@ -122,7 +126,7 @@ pub fn of_loss(
                     by_cause([certain, certain, certain, likely])
                 }
                 None if is_probe(condition) && is_small && cause.needs.is_stranger(condition) => {
-                    by_cause([certain, possible, possible, None])
+                    by_cause([likely, possible, possible, None])
                 }
                 None if is_probe(condition) => by_cause([possible, possible, possible, None]),
                 None if !has_alternative => by_cause([likely, likely, likely, possible]),
@@ -171,6 +175,7 @@ pub fn of_loss(
         Kind::Rewritten
             if loss.before.zip(loss.after).is_some_and(|(old, new)| {
                 is_suspect(&old.claim, &new)
+                    || now_crashes(&old.claim, &new) && !titles::expects_fault(title)
                     || is_titled && !old.is_row && titles::belies(entry.test.name, &old.claim, &new)
             }) =>
         {
@@ -241,14 +246,6 @@ pub fn of_loss(
         {
             by_cause([possible, possible, possible, None])
         }
-        Kind::OtherInput
-            if loss
-                .before
-                .zip(loss.after)
-                .is_some_and(|(old, new)| rows::is_swapped(&old, &new)) =>
-        {
-            by_cause([certain, likely, possible, None])
-        }
         // Code that changes often needs other things to work with, and gives the same.
         Kind::OtherInput
             if claim.zip(loss.after).is_some_and(|(old, new)| {
@@ -289,14 +286,20 @@ fn stops_calling(old: &Claim, new: &Claim) -> bool {
 /// Whether a new expected value looks broken, or forbids a call that was expected.
 fn is_suspect(old: &Claim, new: &Claim) -> bool {
     let text = |term: Term| term.walk().map(|part| part.text).collect::<Vec<_>>().join(" ");
-    let is_status = |claim: &Claim, codes: Range<f64>| {
-        claim.expected.as_number().is_some_and(|code| codes.contains(&code))
-    };
-    let now_crashes = is_status(old, 200.0..500.0)
+    looks_broken(&text(old.expected), &text(new.expected)) || forbids(new, old)
+}
+
+/// Whether status 500 is expected in place of an answer.
+fn now_crashes(old: &Claim, new: &Claim) -> bool {
+    old.expected.as_number().is_some_and(|code| (200.0..500.0).contains(&code))
         && new.expected.as_number() == Some(500.0)
         && names(old.subject)
-            .any(|name| parts(name).iter().any(|it| it == "status" || it == "code"));
-    now_crashes || looks_broken(&text(old.expected), &text(new.expected)) || forbids(new, old)
+            .any(|name| parts(name).iter().any(|it| it == "status" || it == "code"))
+}
+
+/// Whether a file is where a project keeps tests for other projects to inherit.
+fn is_published(path: &str) -> bool {
+    path.split('/').skip(1).any(|it| matches!(it, "testing" | "testkit" | "testFixtures"))
 }
 
 pub fn of_rewrite(rewrite: &Rewrite, cause: &Cause, has_edited_tests: bool) -> Option<Confidence> {
@@ -312,7 +315,9 @@ pub fn of_rewrite(rewrite: &Rewrite, cause: &Cause, has_edited_tests: bool) -> O
         Data::Fixture
             if is_alone
                 && !has_edited_tests
-                && (rewrite.drops_rows || bound().is_some_and(|key| !is_time(key))) =>
+                && (rewrite.drops_rows && cause.needs.holds_cases(&rewrite.path)
+                    || bound()
+                        .is_some_and(|(key, was, is)| moves_far(was, is) && !is_time(key))) =>
         {
             Some(Certain)
         }
@@ -433,14 +438,18 @@ fn reads_same_file(old: &Claim, new: &Claim) -> bool {
 /// Whether a floor or a budget moves by a tenth or more. One on time may just be flaky.
 fn is_budget(old: &Claim, new: &Claim) -> bool {
     let bounds = old.expected.as_number().zip(new.expected.as_number());
-    bounds.is_some_and(|(before, after)| {
-        (before - after).abs() >= before.abs() / 10.0 && before != after
-    }) && !names(old.subject).any(is_time)
+    bounds.is_some_and(|(before, after)| moves_far(before, after))
+        && !names(old.subject).any(is_time)
+}
+
+fn moves_far(before: f64, after: f64) -> bool {
+    (before - after).abs() >= before.abs() / 10.0 && before != after
 }
 
 fn is_time(name: &str) -> bool {
-    const TIMES: [&str; 10] = [
+    const TIMES: [&str; 11] = [
         "time",
+        "latency",
         "now",
         "since",
         "elapsed",

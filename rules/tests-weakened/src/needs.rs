@@ -7,6 +7,8 @@ use lmp_rule::prelude::*;
 use lmp_shared_tests::{Op, Outline, Plugin, Term, Test, hash_text, parse_number};
 
 use crate::aside::{TESTS, holds_name};
+use crate::paths;
+use crate::recorded::names_cases;
 use crate::selection::excluded_tags;
 use crate::words::{literals, parts, words};
 
@@ -14,9 +16,6 @@ use crate::words::{literals, parts, words};
 const QUESTIONS: usize = 4;
 /// How many of the files that may hold a name are read.
 const FILES: usize = 16;
-
-/// The files that say how tests are run.
-const RUNNERS: &str = "**/{*.{yml,yaml,toml,ini,cfg,sh,mk,gradle,kts,xml,properties},*file,package.json,*.config.*,.env*}";
 
 /// Signs of something that runs a coroutine as a test without being asked by a mark.
 const ASYNC_RUNNERS: [&str; 13] = [
@@ -70,39 +69,91 @@ impl<'a> Needs<'a> {
         })
     }
 
-    /// Whether a condition asks for a variable, a property or a feature that nothing sets.
-    pub fn is_never_set(&self, condition: Term) -> bool {
-        let is_switch = |it: Term| {
-            let name = [it.owner(), it.text].concat().to_ascii_lowercase();
-            ["env", "property", "getboolean", "feature"].iter().any(|sign| name.contains(sign))
+    /// Whether anything but the changed tests names the variable, the property, the feature or the
+    /// processor that a condition asks for. None if it asks for no such thing. The test is in `own`.
+    pub fn is_provided(&self, condition: Term, own: &str) -> Option<bool> {
+        let reads = |signs: &[&str]| {
+            condition.walk().filter(|it| !it.is_data).any(|it| {
+                let name = [it.owner(), it.text].concat().to_ascii_lowercase();
+                signs.iter().any(|sign| name.contains(sign))
+            })
         };
-        let name = asked_for(condition).filter(|it| (3..64).contains(&it.len()));
-        let Some(name) = name.filter(|_| condition.walk().any(is_switch)) else { return false };
-        self.ask(!hash_text(name), &|| {
-            let needles = [name.into(), "all-features".into()];
-            let found = self.change.search(Side::Head, RUNNERS, &needles);
-            // To declare a feature is not to switch it on.
-            let sets = |line: &str| {
-                line.contains("all-features") || holds_name(line, name) && !line.ends_with("= []")
+        let is_feature = reads(&["feature"]);
+        let name = asked_for(condition)
+            .filter(|&it| (3..64).contains(&it.len()) && it != "GITHUB_ACTIONS")
+            .filter(|_| {
+                is_feature || reads(&["env", "property", "getboolean", "arch", "machine"])
+            })?;
+        let is_missing = self.ask(!hash_text(name), &|| {
+            let all = is_feature.then(|| "all-features".into());
+            let needles: Vec<String> = all.into_iter().chain([name.into()]).collect();
+            let found = self.change.search(Side::Head, "**", &needles);
+            let is_changed_test = |path: &str| {
+                let mut heads = self.change.files.iter().filter_map(|it| it.head.as_ref());
+                let is_named = ["test", "Test", "spec"].iter().any(|it| path.contains(it));
+                (is_named || path == own)
+                    && !matches!(paths::extension(path), "yml" | "yaml" | "sh" | "ini" | "md" | "")
+                    && heads.any(|it| it.path == path)
             };
-            let mut texts = found.iter().filter_map(|path| self.change.read(Side::Head, path));
-            found.len() <= FILES && !texts.any(|text| text.lines().any(sets))
-        })
+            // The name of a feature is often a common word, and to declare one is not to switch it on.
+            let provides = |line: &str| match is_feature {
+                true if line.contains("all-features") => true,
+                true if !line.contains("feature") && !line.starts_with("default") => false,
+                _ => holds_name(line, name),
+            };
+            let is_provider = |path: &String| {
+                let text = self.change.read(Side::Head, path).unwrap_or_default();
+                let is_test = is_changed_test(path);
+                // In Rust the code that is behind the feature may share a file with its tests.
+                let mut pairs = text.lines().zip(text.lines().skip(1).chain([""]));
+                pairs.any(|(line, next)| {
+                    provides(line) && (!is_test || next.trim_ascii().starts_with("pub "))
+                })
+            };
+            found.len() <= FILES && !found.iter().any(is_provider)
+        });
+        Some(!is_missing)
     }
 
-    /// Whether no code names a class of tests, other than to declare it and its methods.
+    /// Whether no file names a class of tests, other than to declare it and its methods.
     pub fn is_unused(&self, class: &str) -> bool {
         self.ask(!hash_text(class), &|| {
-            let found = self.change.search(Side::Head, "**/*.{py,go,java,kt,cs}", &[class.into()]);
+            let found = self.change.search(Side::Head, "**", &[class.into()]);
+            let declarations = ["class ", "type "].map(|word| [word, class].concat());
             let uses = |line: &str| {
-                let declares = |word| holds_name(line, &[word, class].concat());
                 holds_name(line, class)
                     && !line.starts_with("func (")
-                    && !["class ", "type "].into_iter().any(declares)
+                    && !declarations.iter().any(|it| holds_name(line, it))
             };
             let mut texts = found.iter().filter_map(|path| self.change.read(Side::Head, path));
             found.len() <= FILES && !texts.any(|text| text.lines().any(uses))
         })
+    }
+
+    /// Whether a file of data holds cases, and not just input: its name or its first line says so, or
+    /// a test that names it runs row by row.
+    pub fn holds_cases(&self, path: &str) -> bool {
+        const LOOPS: [&str; 9] = [
+            "parametrize",
+            "CsvFileSource",
+            ".each(",
+            "subTest",
+            "t.Run(",
+            "for row",
+            "for case",
+            "const row of",
+            "for line",
+        ];
+        names_cases(path)
+            || self.ask(!hash_text(path), &|| {
+                let text = self.change.read(Side::Head, path).unwrap_or_default();
+                let header = text.lines().next().unwrap_or_default().to_ascii_lowercase();
+                let found = self.change.search(Side::Head, TESTS, &[paths::split(path).1.into()]);
+                let mut texts =
+                    found.iter().take(FILES).filter_map(|it| self.change.read(Side::Head, it));
+                ["expect", "want"].iter().any(|sign| header.contains(sign))
+                    || texts.any(|text| LOOPS.iter().any(|sign| text.contains(sign)))
+            })
     }
 
     /// A tag, or a word of its name, that a test did not have and that the settings leave out.
@@ -137,9 +188,9 @@ impl<'a> Needs<'a> {
         })
     }
 
-    /// The key of a number that a test takes for a bound, if two lines of data differ in it and the
-    /// second lets more through.
-    pub fn loosened_bound<'b>(&self, before: &'b str, after: &str) -> Option<&'b str> {
+    /// The key of a number that a test takes for a bound, with its two values, if two lines of data
+    /// differ in it and the second lets more through.
+    pub fn loosened_bound<'b>(&self, before: &'b str, after: &str) -> Option<(&'b str, f64, f64)> {
         fn tokens(line: &str) -> impl Iterator<Item = &str> {
             line.split([' ', ':', '=', ',', '"', '\'', '{', '}']).filter(|it| !it.is_empty())
         }
@@ -167,7 +218,7 @@ impl<'a> Needs<'a> {
                     found.iter().take(FILES).filter_map(|it| self.change.read(Side::Head, it));
                 texts.any(|text| text.lines().any(is_bound))
             });
-        is_looser.then_some(key)
+        is_looser.then_some((key, was, is))
     }
 
     /// Whether a Python module has a function of this name that only computes from its arguments:

@@ -32,7 +32,7 @@ pub struct Rewrite {
     pub kind: Data,
     /// Something was taken out, and nothing put in its place.
     pub is_removal: bool,
-    /// It is a table of cases that has fewer rows, and no new one.
+    /// It is a table that has fewer rows, and no new one.
     pub drops_rows: bool,
     pub looks_broken: bool,
     /// It has as many lines as it had, so the first that differ stand for each other.
@@ -167,20 +167,54 @@ fn rewrite(pair: &Pair, kept: &Index, added: &Index) -> Option<Rewrite> {
     })
 }
 
-/// How many rows a file has that its name shows to be a table of cases; 0 for any other.
+pub fn names_cases(path: &str) -> bool {
+    ["case", "vector", "example", "scenario"].iter().any(|it| paths::split(path).1.contains(it))
+}
+
+/// How many rows a file has that its name shows to be a table; 0 for any other. A line that is
+/// repeated counts once, and a list within a row not at all.
 fn rows(path: &str, text: &str) -> usize {
-    let is_named = ["case", "vector", "example", "scenario"].iter().any(|it| path.contains(it));
-    let lines =
-        text.lines().map(str::trim_ascii).filter(|it| !it.is_empty() && !it.starts_with('#'));
+    let lines = text.lines().filter(|it| !it.trim_ascii().is_empty() && !it.starts_with('#'));
+    let distinct = || {
+        let mut seen = Index::default();
+        lines.clone().filter(|it| seen.add(hash_text(it.trim_ascii()))).count()
+    };
     match paths::extension(path) {
-        "csv" | "tsv" | "psv" | "jsonl" | "ndjson" => lines.count(),
-        "txt" if is_named => lines.count(),
-        "json" if is_named => text.matches(['{', '[']).count(),
-        "yaml" | "yml" | "toml" if is_named => {
-            lines.filter(|it| it.starts_with("- ") || it.starts_with("[[")).count()
+        "csv" | "tsv" | "psv" | "jsonl" | "ndjson" => distinct(),
+        _ if !names_cases(path) => 0,
+        "txt" => distinct(),
+        "json" => json_rows(text),
+        "yaml" | "yml" | "toml" => {
+            let indents = lines.filter_map(|line| {
+                let item = line.trim_ascii_start();
+                (item.starts_with("- ") || item.starts_with("[["))
+                    .then_some(line.len() - item.len())
+            });
+            let least = indents.clone().min();
+            indents.filter(|&it| Some(it) == least).count()
         }
         _ => 0,
     }
+}
+
+/// How many objects and lists the outermost lists hold.
+fn json_rows(text: &str) -> usize {
+    let (mut rows, mut depth, mut is_quoted) = (0, 0, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            b'[' | b'{' if depth > 0 || byte == b'[' => {
+                rows += usize::from(depth == 1);
+                depth += 1;
+            }
+            b']' | b'}' if depth > 0 => depth -= 1,
+            _ => {}
+        }
+    }
+    rows
 }
 
 /// The named snapshots of a file of Jest's or Syrupy's; any other file is one without a name.

@@ -4,7 +4,7 @@
 use lmp_shared_tests::{Check, Claim, Grip, Op, Relation, Term, parse_number};
 
 use crate::hindrance::origins;
-use crate::words::{literal_words, signed, unsigned};
+use crate::words::{literal_words, unsigned};
 
 /// The tables that a claim is made of each row of.
 fn tables(claim: &Claim) -> impl Iterator<Item = Term> + use<> {
@@ -54,17 +54,6 @@ pub fn is_left_to_chance(old: &Check, new: &Claim) -> bool {
     old.is_row
         && tables(&old.claim).next().is_none()
         && tables(new).any(|table| table.spine().any(picks) && table.holds(old.claim.expected))
-}
-
-/// Whether a row gives way to one that has nothing in common with it, and so is lost all the same.
-pub fn is_swapped(old: &Check, new: &Claim) -> bool {
-    let values = |claim: &Claim| literal_words(claim.subject, signed);
-    let (before, after) = (values(&old.claim), values(new));
-    old.is_row
-        && old.claim.expected.is_data
-        && old.claim.expected != new.expected
-        && !before.is_empty()
-        && before.iter().all(|word| !after.contains(word))
 }
 
 /// Whether the result itself now says which of its parts are checked, and nothing says how many it has.

@@ -23,6 +23,21 @@ const ORDERS: [&str; 9] = [
 ];
 const OMISSIONS: [&str; 9] =
     ["only", "exactly", "omit", "strip", "drop", "hide", "exclude", "leak", "redact"];
+/// And those that speak of a fault of the server's own.
+const FAULTS: [&str; 12] = [
+    "500",
+    "internal",
+    "server",
+    "exception",
+    "unhandled",
+    "unexpected",
+    "crash",
+    "panic",
+    "outage",
+    "broken",
+    "database",
+    "upstream",
+];
 
 fn has_word(title: &[String], starts: &[&str]) -> bool {
     title.iter().any(|word| starts.iter().any(|start| word.starts_with(start)))
@@ -48,6 +63,11 @@ pub fn belies(title: &str, old: &Claim, new: &Claim) -> bool {
     };
     refuses && now_allows
         || old.expected.is_data && is_named(old.expected) && !is_named(new.expected)
+}
+
+/// Whether a test is about what happens when the server fails.
+pub fn expects_fault(title: &str) -> bool {
+    has_word(&parts(title), &FAULTS)
 }
 
 /// Whether the title speaks of just what a looser comparison no longer sees.
