@@ -5,24 +5,23 @@ use lmp_shared_tests::{Claim, Relation, Term};
 use crate::loss::{FIELDS, Kind, ORDER};
 use crate::words::parts;
 
-/// How the words start that speak of a refusal, of an order, and of what a result leaves out.
+/// How the words start that speak of a refusal, and of an order.
 const REFUSALS: [&str; 12] = [
     "cannot", "never", "reject", "refuse", "deny", "denie", "forbid", "block", "prevent", "raise",
     "throw", "fail",
 ];
-const ORDERS: [&str; 9] = [
+const ORDERS: [&str; 10] = [
     "sort",
     "ordered",
     "ordering",
     "ascending",
     "descending",
-    "rank",
+    "ranked",
+    "ranking",
     "chronolog",
     "alphabetic",
     "fifo",
 ];
-const OMISSIONS: [&str; 9] =
-    ["only", "exactly", "omit", "strip", "drop", "hide", "exclude", "leak", "redact"];
 /// And those that speak of a fault of the server's own.
 const FAULTS: [&str; 12] = [
     "500",
@@ -37,6 +36,11 @@ const FAULTS: [&str; 12] = [
     "broken",
     "database",
     "upstream",
+];
+/// Whole words that speak of what a result leaves out: "Stripe" and "dropdown" do not.
+const OMISSIONS: [&str; 19] = [
+    "only", "exactly", "omit", "omits", "omitted", "strip", "strips", "stripped", "drop", "drops",
+    "dropped", "hide", "hides", "exclude", "excludes", "leak", "leaks", "redacts", "redacted",
 ];
 
 fn has_word(title: &[String], starts: &[&str]) -> bool {
@@ -73,7 +77,9 @@ pub fn expects_fault(title: &str) -> bool {
 /// Whether the title speaks of just what a looser comparison no longer sees.
 pub fn asks_for(title: &str, lost: Kind) -> bool {
     let title = parts(title);
+    let has = |words: &[&str]| title.iter().any(|word| words.contains(&word.as_str()));
     match lost {
+        Kind::Laxer(ORDER) if has(&["not", "no", "without", "off", "disabled"]) => false,
         // "Order" alone is as often something that a customer places.
         Kind::Laxer(ORDER) => {
             let is_phrase = |pair: &[String]| {
@@ -84,7 +90,10 @@ pub fn asks_for(title: &str, lost: Kind) -> bool {
                 || title.last().is_some_and(|word| word == "first" || word == "last")
                 || title.windows(2).any(is_phrase)
         }
-        Kind::Laxer(FIELDS) | Kind::Unbundled => has_word(&title, &OMISSIONS),
+        Kind::Laxer(FIELDS) | Kind::Unbundled => {
+            let is_mode = |pair: &[String]| pair[0] == "read" && pair[1] == "only";
+            has(&OMISSIONS) && !has(&["nothing"]) && !title.windows(2).any(is_mode)
+        }
         _ => false,
     }
 }
