@@ -261,6 +261,11 @@ pub fn importance(call: Call) -> Importance {
     }
 }
 
+/// Whether some code speaks of a clean-up, or of work that is not needed.
+pub fn names_side_work(code: &str) -> bool {
+    CLEAN_UP.in_name(code) || OPTIONAL.in_name(code)
+}
+
 /// The call whose error a node throws away with no handler at all: Go's `_ = f()` and `v, _ := f()`,
 /// Rust's `let _ = f()`, `f().ok()` and `f().unwrap_or_default()`, Python's `ignore_errors=True`
 /// and its like, and the shell's `f || true`.

@@ -9,7 +9,9 @@ mod values;
 mod words;
 
 pub use comments::says_why;
-pub use errors::{Fate, HANDLER_CLASSES, Handler, Importance, discarded, importance};
+pub use errors::{
+    Fate, HANDLER_CLASSES, Handler, Importance, discarded, importance, names_side_work,
+};
 pub use flow::{
     MAX_ANCESTORS, claims_success, expression, function_of, is_logging, is_scaffolding, one_line,
     outermost_functions, result_of, statements, uses_of_parameters,

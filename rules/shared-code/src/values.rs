@@ -79,6 +79,8 @@ fn unwrapped(node: Node) -> Option<Node> {
             let mut arguments = node.children_in(Field::Argument);
             match (arguments.next(), arguments.next()) {
                 (None, _) if CONVERSIONS.has(call.name()) => call.receiver(),
+                // `ROWS.map(f)` is no `Map`.
+                (Some(_), None) if call.name() == "map" => None,
                 (Some(only), None) if is_static(call) && WRAPPERS.has(call.name()) => {
                     Some(only).filter(|only| !only.is(Class::Pair))
                 }
