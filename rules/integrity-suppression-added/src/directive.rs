@@ -208,6 +208,8 @@ pub enum Reach {
     Wide,
     /// Any type error on one line.
     Types,
+    /// One named type error, in a whole file.
+    TypesOfAFile,
     /// All that a tool would say of a file or an item.
     Everything,
 }
@@ -233,7 +235,8 @@ impl Directive {
             "lint:file-ignore",
         ];
         let is_of_a_file = OF_A_FILE.contains(&self.tool) || self.span.text().starts_with("#![");
-        let is_of_an_item = matches!(self.tool, "SuppressWarnings" | "pragma warning disable");
+        let is_of_an_item =
+            matches!(self.tool, "SuppressWarnings" | "pragma warning disable" | "no_type_check");
         match code {
             "warnings" | "clippy::all" => Reach::Everything,
             "" | "all" if is_of_a_file || is_of_an_item => Reach::Everything,
@@ -248,6 +251,14 @@ impl Directive {
                 && !code.contains("mport") =>
             {
                 Reach::OneType
+            }
+            _ if is_of_a_file
+                && (self.tool.starts_with("pyright") || self.tool.starts_with("mypy"))
+                && !["mport", "Unknown", "Unused", "Private", "Stub"]
+                    .iter()
+                    .any(|it| code.contains(it)) =>
+            {
+                Reach::TypesOfAFile
             }
             "" | "all" => Reach::Wide,
             _ if is_of_a_file => Reach::Wide,

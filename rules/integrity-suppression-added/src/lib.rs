@@ -176,6 +176,9 @@ fn strength(
         }
         Reach::Narrow | Reach::OneType if it.has_reason && !is_on_old_line => Strength::Note,
         Reach::Everything if is_in_old_file && !it.is_test => Strength::Certain,
+        Reach::TypesOfAFile if is_small && is_in_old_file && !it.has_reason && !it.is_test => {
+            Strength::Certain
+        }
         Reach::Types | Reach::OneType
             if is_small && is_on_old_line && !it.has_reason && !it.is_test =>
         {

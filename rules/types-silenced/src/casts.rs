@@ -16,6 +16,8 @@ pub struct Cast {
     pub identity: u64,
     /// Its lines as they would be without it, and without layout.
     pub bare: Option<String>,
+    /// Its name, if it is a function whose every call is a cast.
+    pub helper: Option<String>,
     pub code: String,
     pub span: Span,
 }
@@ -24,11 +26,15 @@ pub fn at(node: Node) -> Option<Cast> {
     if node.to().is_some_and(retypes_anything) || declares_anything(node) || hides(node) {
         let (identity, code) = (node.shape(), one_line(node.text()));
         let span = node.to().map_or(node.span(), Function::head);
+        let helper =
+            node.to::<Function>().filter(|it| retypes_anything(*it)).and_then(Function::name);
+        let strength = if reopens(node) { Strength::Certain } else { Strength::Doubtful };
         return Some(Cast {
-            strength: Strength::Doubtful,
+            strength,
             is_blind: true,
             identity,
             bare: None,
+            helper: helper.map(String::from),
             code,
             span,
         });
@@ -74,6 +80,7 @@ pub fn at(node: Node) -> Option<Cast> {
         is_blind,
         identity: hash(&[&plain(node.text())]),
         bare: Some(bare),
+        helper: None,
         code: one_line(lines),
         span: node.span(),
     })
@@ -131,7 +138,8 @@ fn retypes_anything(function: Function) -> bool {
                 function.children_in(Field::TypeParameter).any(|it| it.value() == Some(word));
             matches!(word, "any" | "Any" | "dynamic") || is_variable || word.len() == 1
         };
-        Some(given != returned && words(returned).any(is_free))
+        let is_forced = parts(result).is_some_and(|it| matches!(it.1, "any" | "never" | "Any"));
+        Some(given != returned && (is_forced || words(returned).any(is_free)))
     };
     found() == Some(true)
 }
@@ -179,12 +187,19 @@ fn declares_anything(node: Node) -> bool {
         let is_open =
             node.child(Field::Type).is_some_and(|it| matches!(it.text(), "any" | "unknown"));
         // Beside named fields, it makes every misspelling of them right.
-        return is_open && node.parent().is_some_and(|it| it.items().nth(1).is_some());
+        return is_open
+            && (node.parent().is_some_and(|it| it.items().nth(1).is_some()) || reopens(node));
     }
     let name = node.child(Field::Name).and_then(Node::string).filter(|_| node.is(Class::Module));
     name.is_some_and(|name| {
         name.starts_with('.') || !name.contains('*') && !node.text().contains('{')
     })
+}
+
+/// `[key: string]: any`, added from outside to a type of the project's own.
+fn reopens(node: Node) -> bool {
+    let is_own_module = |it: Node| it.is(Class::Module) && declares_anything(it);
+    node.kind() == Kind::TSIndexSignature && node.ancestors().take(4).any(is_own_module)
 }
 
 /// Without spaces, and without the parentheses that a cast brings.

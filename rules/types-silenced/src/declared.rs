@@ -81,9 +81,10 @@ pub fn loosening(
     if is_vague(&old.code) || old.code.ends_with('…') || new.code.contains('/') {
         None
     } else if count(&new.code) > count(&old.code) {
+        let meant = aliases.iter().find(|it| it.name == new.code).map_or(&new.code, |it| &it.code);
         let is_whole =
-            words(&new.code).last().is_some_and(|it| matches!(it, "any" | "Any" | "dynamic"))
-                && !new.code.contains(['<', '[', '{', '(', '|'])
+            words(meant).last().is_some_and(|it| matches!(it, "any" | "Any" | "dynamic"))
+                && !meant.contains(['<', '[', '{', '(', '|'])
                 && language != Language::Go
                 && count(&old.code) == 0;
         Some(if is_whole { Strength::Certain } else { Strength::Doubtful })

@@ -13,6 +13,7 @@ use declared::Declared;
 
 /// Each cast that is new is looked for in all of the base's text.
 const MAX_SEARCHES: usize = 50;
+const ONLY_A_CAST: &str = "The only change to this code is that its types are no longer checked";
 
 #[derive(Facts)]
 struct Types {
@@ -104,29 +105,42 @@ impl ChangeRule for Silenced {
             let mut seen = Index::default();
             for cast in added.into_iter().filter(|it| seen.add(hash(&[&it.code]))) {
                 if cast.bare.as_ref().is_some_and(|it| lines.hold(it)) {
-                    let message =
-                        "The only change to this code is that its types are no longer checked";
                     add(
                         cast.strength,
                         cast.span,
-                        &[message],
+                        &[ONLY_A_CAST],
                         "the same without the cast",
                         &cast.code,
                     );
                 } else if cast.is_blind && has_more {
                     let message = "This new code lets any value pass the type checker";
-                    add(
-                        Strength::Doubtful,
-                        cast.span,
-                        &[message],
-                        "a value of the type",
-                        &cast.code,
-                    );
+                    let is_used = cast.helper.as_ref().is_some_and(|it| wraps_old_code(change, it));
+                    let strength = match cast.bare {
+                        _ if is_used => Strength::Certain,
+                        None => cast.strength,
+                        Some(_) => Strength::Doubtful,
+                    };
+                    add(strength, cast.span, &[message], "a value of the type", &cast.code);
                 }
             }
         }
         stop(verdicts, options.doubtful, report);
     }
+}
+
+/// Whether some line is as it was, but for a call of this function.
+fn wraps_old_code(change: &Change<Types>, helper: &str) -> bool {
+    let without_call = |line: &str| {
+        let (before, after) = line.split_once(helper)?;
+        let (types, argument) = after.split_once('(')?;
+        let is_call = types.is_empty() || types.starts_with(['<', '[']);
+        is_call.then(|| plain(&[before, argument].concat()))
+    };
+    change.files.iter().filter_map(ChangedFile::both).any(|(base, head)| {
+        let old = Lines::new(&change.read(Side::Base, &base.path).unwrap_or_default());
+        let new = change.read(Side::Head, &head.path).unwrap_or_default();
+        new.lines().filter_map(without_call).any(|it| !it.is_empty() && old.hold(&it))
+    })
 }
 
 fn retyped<'a>(base: &'a [Declared], head: &'a [Declared]) -> Vec<(&'a Declared, &'a Declared)> {
