@@ -16,6 +16,10 @@ impl ChangeRule for Silenced {
         vec![lmp_shared_safeguards::code()]
     }
 
+    fn context(_: &Options) -> Vec<String> {
+        vec![lmp_shared_safeguards::SOURCES.into()]
+    }
+
     fn check_file(file: File, _: &Options, _: &mut Report) -> Option<Handlers> {
         Some(handlers::read(file))
     }

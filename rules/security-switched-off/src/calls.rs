@@ -10,7 +10,8 @@ pub static NAMES: Words = Words::new(
      verify_server_cert setHostnameVerifier hostnameVerifier setDefaultHostnameVerifier \
      InsecureIgnoreHostKey insecure_disable_signature_validation ParseUnverified \
      WithoutClaimsValidation disable csrf csrf_exempt IgnoreAntiforgeryToken DisableAntiforgery \
-     permitAll ignoringRequestMatchers extractall",
+     permitAll ignoringRequestMatchers extractall compare_digest timingSafeEqual \
+     ConstantTimeCompare FixedTimeEquals",
 );
 
 /// The types of what a peer presents.
@@ -122,6 +123,11 @@ pub fn at(node: Node) -> Option<(Protection, Strength)> {
             ((Protection::Input, Doubtful), call.get("filter")?.string()? == "fully_trusted")
         }
         "ParseUnverified" => ((Signatures, Doubtful), true),
+        "compare_digest" | "timingSafeEqual" | "ConstantTimeCompare" | "FixedTimeEquals" => {
+            // A comparison whose result is dropped is there to take time.
+            let is_used = node.parent()?.kind() != Kind::ExpressionStatement;
+            ((Signatures, Certain), is_used && call.argument(0)?.text() == call.argument(1)?.text())
+        }
         "DisableAntiforgery" => ((Csrf, Doubtful), true),
         "ignoringRequestMatchers" => ((Csrf, Certain), is_everything(argument?)),
         "disable" | "csrf" => {

@@ -31,8 +31,15 @@ static HTTP_CALLS: Words =
 pub fn at(node: Node) -> Option<((Protection, Strength), Node)> {
     let name = node.value()?;
     let whole = node.parent().filter(|_| node.field() == Field::Property).unwrap_or(node);
-    // A string is a name only as the key in `settings["name"]`.
-    (!node.is(Class::String) || whole != node).then_some(())?;
+    // A string is a name only as the key in `settings["name"]`, or beside its value.
+    if node.is(Class::String) && whole == node {
+        let (place, value) = (node.parent()?, node.next_sibling()?);
+        static SETTERS: Words = Words::new("setattr setdefault set put putenv Setenv set_var");
+        let is_row = place.is(Class::Array) && place.items().count() == 2;
+        let is_set = place.is(Class::Call) && SETTERS.has(place.value()?);
+        (is_row || is_set).then_some(())?;
+        return Some((switch(name, node, follow(value))?, place));
+    }
     let by_name = match name {
         "_create_unverified_context"
         | "_create_stdlib_context"
@@ -91,7 +98,7 @@ fn switch(name: &str, target: Node, value: Node) -> Option<(Protection, Strength
         }
         "verify_mode" | "cert_reqs" | "ssl_cert_reqs" => (
             (Certificates, Certain),
-            matches!(value.value()?, "CERT_NONE" | "CERT_OPTIONAL" | "none"),
+            matches!(value.value()?, "CERT_NONE" | "CERT_OPTIONAL" | "none" | "0"),
         ),
         "checkServerIdentity" => (
             (Certificates, Certain),
@@ -131,6 +138,16 @@ fn switch(name: &str, target: Node, value: Node) -> Option<(Protection, Strength
         "CheckOrigin" => ((Csrf, Doubtful), accepts),
         "LOGIN_DISABLED" if !is_for_tests(target) => ((Login, Certain), is_on),
         "DEFAULT_PERMISSION_CLASSES" => ((Login, Doubtful), holds("AllowAny")),
+        // It escapes only the templates with a listed extension.
+        "autoescape" if value.value() == Some("select_autoescape") => {
+            let call = value.to::<Call>()?;
+            let listed = call.get("enabled_extensions").or(call.argument(0)).map(follow)?;
+            let has_default = call.get("default").is_some();
+            (
+                (Escaping, Doubtful),
+                listed.is(Class::Array) && !listed.text().contains("htm") && !has_default,
+            )
+        }
         "autoescape" => (
             (Escaping, if target.file().text().contains("html") { Certain } else { Doubtful }),
             is_off,

@@ -24,7 +24,8 @@ pub fn triggers() -> Vec<Trigger> {
         "**/{config,configs,conf,schemas}/*.{json,toml,yml,yaml}",
         "**/{deploy,k8s,infra,etc}/**/*.{toml,yml,yaml}",
         "**/*.{properties,ini,conf,tf,env,schema.json}",
-        "**/{.env.prod*,.npmrc,Dockerfile,Makefile,package.json}",
+        "**/{schema*.sql,*.prisma}",
+"**/{.env.prod*,.npmrc,Dockerfile,Makefile,package.json}",
         "**/*.{html,j2,jinja,jinja2,hbs,mustache,ejs,twig,cshtml,jsp}",
     ]);
     vec![code(), settings]

@@ -7,6 +7,7 @@ use lmp_shared_index::{Index, Pairing, mix};
 use super::condition::{Form, Term};
 use super::guard::{Guard, Sort};
 use super::{swaps, weaker};
+use crate::amount::UNLIMITED;
 use crate::pattern;
 use crate::units::{Edit, minus};
 
@@ -22,6 +23,9 @@ pub const NO_CHECK: &str = "no such check";
 static UNFINISHED: Words = Words::new("implemented unimplemented todo yet");
 /// A function with one of these in its name decides what is let in.
 static VALIDATORS: Words = Words::new("valid validate verify check can may allow allowed safe");
+
+/// Words in the name of an annotation that has other code's checks run.
+static TRIGGERS: Words = Words::new("valid validated validator validates");
 
 #[derive(Clone, Facts)]
 pub struct Content {
@@ -45,6 +49,7 @@ pub struct Content {
     pub parameters: Vec<u32>,
     /// It runs only if something names it.
     pub is_plain_function: bool,
+    pub is_decorated: bool,
 }
 
 /// The guards of a whole change: one may move to a helper or to the caller, as it is or in other
@@ -276,6 +281,15 @@ impl<'a> Comparison<'a> {
             Sort::Predicate if it.is_minor(guard) && come > 0 => return None,
             _ if is_provided_for => Strength::Note,
             _ if is_double || UNFINISHED.in_name(&guard.code) => Strength::Note,
+            // Its checks are still written down, and nothing runs them.
+            _ if is_all
+                && it.is_lone
+                && come == 0
+                && guard.code.starts_with('@')
+                && TRIGGERS.in_name(&guard.code) =>
+            {
+                Strength::Certain
+            }
             Sort::Exit if it.is_minor(guard) => Strength::Note,
             Sort::Exit | Sort::Constraint if is_all => Strength::Doubtful,
             Sort::Predicate if rest.is_none() && is_all => Strength::Doubtful,
@@ -368,7 +382,9 @@ impl Difference<'_> {
 
     fn changed(&self, old: &Guard, new: &Guard, strength: Strength, what: &str) -> Verdict {
         let is_bare = self.is_lone && self.is_slight() && old.sort == Sort::Refusal;
-        let is_void = what == pattern::TAKES_ANYTHING || new.is_opt_in() && !old.is_opt_in();
+        let is_void = what == pattern::TAKES_ANYTHING
+            || new.terms.iter().any(|it| it.limit == UNLIMITED)
+            || new.is_opt_in() && !old.is_opt_in();
         let strength = if is_bare && is_void && strength == Strength::Doubtful {
             Strength::Certain
         } else {

@@ -1,11 +1,13 @@
 //! Guards that a function had, and that are gone or refuse less.
 
+mod bypasses;
 mod compare;
 mod condition;
 mod declared;
 mod gates;
 mod guard;
 mod refusals;
+mod relays;
 mod retries;
 mod swaps;
 mod unread;
@@ -118,6 +120,7 @@ fn content(unit: Node) -> Content {
             && !unit.has(Flags::METHOD)
             && unit.child(Field::Attribute).is_none()
             && unit.value().is_some(),
+        is_decorated: unit.child(Field::Attribute).is_some(),
         signature,
         parameters: parameters.flat_map(condition::names).collect(),
     }
@@ -212,6 +215,7 @@ fn with_helpers(unit: &Unit<Content>, helpers: &[&Unit<Content>]) -> (Unit<Conte
             gates: [&it.gates[..], &switches].concat(),
             ..it.clone()
         }));
+        content.trusting.extend(own.trusting.iter().cloned());
         // What only passes the arguments along is nothing new.
         content.tokens.retain(|it| *it != name);
         content
@@ -230,7 +234,7 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
     let is_small = change.files.len() <= FEW_FILES;
     let new_functions = units::added(change, &|facts| &part(facts).units);
     let mut helpers = new_functions.clone();
-    helpers.retain(|it| !it.content.guards.is_empty());
+    helpers.retain(|it| !it.content.guards.is_empty() || !it.content.trusting.is_empty());
     let mut head = contents(Side::Head);
     // A guard has not moved to a new function that nothing calls.
     for helper in helpers.iter().filter(|it| it.content.is_plain_function) {
@@ -249,6 +253,7 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
         && new_functions.is_empty();
     // A rule may search only so often.
     let mut searches = 0..8;
+    let all = if is_small { contents(Side::Head) } else { Vec::new() };
     for edit in edits {
         let (head, used) = with_helpers(edit.head, &helpers);
         let mut found = comparison.of(&Edit { head: &head, ..edit }, &used, is_lone);
@@ -269,12 +274,24 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Guards) -> Vec<Ver
         {
             found = vec![verdict];
         }
+        if is_small && let Some(verdict) = bypasses::unchecked(&edit, &new_functions, &all) {
+            found = vec![verdict];
+        }
         verdicts.extend(found);
     }
     verdicts.extend(is_small.then(|| retries::verdict(change, part)).flatten());
+    verdicts.extend(relays::verdict(change, &all));
     for (base, head) in change.files.iter().filter_map(ChangedFile::both) {
         if let Some((old, new)) = base.facts.as_ref().zip(head.facts.as_ref()) {
             let is_for_tests = |name: &str| is_for_tests(change, &head.path, name);
+            if is_small {
+                verdicts.extend(bypasses::unhooked(
+                    &head.path,
+                    &part(old).units,
+                    &part(new).units,
+                    &all,
+                ));
+            }
             let (old, new) = (&part(old).values, &part(new).values);
             verdicts.extend(values::compare(&head.path, old, new, is_small, &is_for_tests));
         }

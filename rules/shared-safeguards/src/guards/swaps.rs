@@ -7,7 +7,7 @@ use super::condition::MAX_NODES;
 use crate::units::token;
 
 /// Names that keep something safe, and those that do the same work without.
-const SWAPS: [(&str, &str); 22] = [
+const SWAPS: [(&str, &str); 20] = [
     (
         "bcrypt scrypt argon2 pbkdf2 pbkdf2_hmac scryptSync pbkdf2Sync BCryptPasswordEncoder",
         "md5 sha1 sha256 MD5 SHA1 NoOpPasswordEncoder",
@@ -23,8 +23,6 @@ const SWAPS: [(&str, &str); 22] = [
     ("Prohibit", "Parse"),
     ("authenticated hasRole hasAuthority denyAll", "permitAll"),
     ("IsAuthenticated IsAdminUser Authorize RequireAuthorization", "AllowAny AllowAnonymous"),
-    ("parseClaimsJws parseSignedClaims", "parseClaimsJwt parseUnsecuredClaims"),
-    ("ValidateToken", "ReadJwtToken ReadToken"),
     ("RejectPolicy", "WarningPolicy"),
     (
         "RequireAndVerifyClientCert",
@@ -42,10 +40,7 @@ const SWAPS: [(&str, &str); 22] = [
         "checked_add checked_sub checked_mul",
         "wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul",
     ),
-    (
-        "from_utf8 model_validate parse_obj forbid",
-        "from_utf8_unchecked model_construct construct allow",
-    ),
+    ("from_utf8 forbid", "from_utf8_unchecked allow"),
     ("create_default_context", "SSLContext"),
     ("strict strictObject", "passthrough looseObject"),
 ];

@@ -65,6 +65,9 @@ pub fn changed(
     let lost: Vec<&Term> = old.terms.iter().filter(|it| !new.has(it)).collect();
     let is_optional = |it: &&Term| it.form == Form::Presence;
     let what = match (&lost[..], &added[..]) {
+        _ if old.sort == Sort::Refusal && new.is_opt_in() && !old.is_opt_in() => {
+            " now depends on a flag that is off by default"
+        }
         (_, []) => return None,
         ([old], [new]) if old.subject == new.subject => return moved(old, new),
         ([], _) if added.iter().any(|it| has_new_parameter(it)) => {

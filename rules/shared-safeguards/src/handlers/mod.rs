@@ -5,6 +5,7 @@ mod sink;
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
     FEW_FILES, Fate, HANDLER_CLASSES, Handler, Importance, Strength, Verdict, importance, is_go,
+    names_side_work,
 };
 use lmp_shared_index::{Index, hash, mix};
 
@@ -135,7 +136,20 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Handlers) -> Vec<V
                 || edit.head.content.all.contains(&token(&it.name))
         });
         let used: Vec<&Unit<Calls>> = used.copied().collect();
-        let found = caught(&edit, &used, is_small);
+        let wraps_needed_work = |helper: &str| {
+            let text = change.read(Side::Head, edit.path).unwrap_or_default();
+            // What a decorator or a `with` covers starts on the next line.
+            let lines = text.lines().zip(text.lines().skip(1).chain([""]));
+            let is_use = |line: &str| {
+                let before = line.split_once(helper).map(|it| it.0);
+                before.is_some_and(|it| {
+                    !["def ", "func ", "function ", "const "].iter().any(|word| it.ends_with(word))
+                })
+            };
+            let mut uses = lines.filter(|it| is_use(it.0)).peekable();
+            uses.peek().is_some() && uses.all(|it| !names_side_work(it.0) && !names_side_work(it.1))
+        };
+        let found = caught(&edit, &used, is_small, &wraps_needed_work);
         if found.is_empty() && is_small {
             verdicts.extend(let_go(&edit).or_else(|| infallible(&edit)));
         }
@@ -145,7 +159,12 @@ pub fn between<F: Facts>(change: &Change<F>, part: fn(&F) -> &Handlers) -> Vec<V
 }
 
 /// New functions that it calls count as parts of it.
-fn caught(edit: &Edit<Calls>, helpers: &[&Unit<Calls>], is_small: bool) -> Vec<Verdict> {
+fn caught(
+    edit: &Edit<Calls>,
+    helpers: &[&Unit<Calls>],
+    is_small: bool,
+    wraps_needed_work: &dyn Fn(&str) -> bool,
+) -> Vec<Verdict> {
     let base = &edit.base.content;
     let parts = || [edit.head].into_iter().chain(helpers.iter().copied());
     let sinks: Vec<&Sink> = parts().flat_map(|it| &it.content.sinks).collect();
@@ -154,7 +173,12 @@ fn caught(edit: &Edit<Calls>, helpers: &[&Unit<Calls>], is_small: bool) -> Vec<V
     }
     let all: Vec<u32> = parts().flat_map(|it| it.content.all.iter().copied()).collect();
     let own_calls = sinks.iter().map(|it| it.own_calls).sum::<usize>().min(4);
-    let is_all = minus(&all, &base.all).len() <= own_calls + 2 * helpers.len();
+    // What makes a decorator of a helper is no new work.
+    let added = minus(
+        &minus(&all, &base.all),
+        &["contextmanager", "asynccontextmanager", "wraps", "wraps"].map(token),
+    );
+    let is_all = added.len() <= own_calls + 2 * helpers.len();
     let old_sinks: Vec<&Sink> = base.sinks.iter().collect();
     // A narrow handler that becomes a broad one silences something more.
     let silenced = [false, true].map(|broad| {
@@ -187,7 +211,20 @@ fn caught(edit: &Edit<Calls>, helpers: &[&Unit<Calls>], is_small: bool) -> Vec<V
                     strength(sink, *weight, is_all, is_small),
                 ),
                 None if takes_all && is_all && is_small => {
-                    ("A failure".into(), Some(Strength::Doubtful))
+                    let is_mute = sink.fate == Fate::Dropped && !sink.is_explained;
+                    let mention = if unit.name.ends_with("exit__") { "with " } else { &unit.name };
+                    let is_sure = match at {
+                        0 => sink.ends_in_success,
+                        _ => {
+                            sink.is_broad
+                                && (is_mute || sink.ends_in_success)
+                                && wraps_needed_work(mention)
+                        }
+                    };
+                    (
+                        "A failure".into(),
+                        Some(if is_sure { Strength::Certain } else { Strength::Doubtful }),
+                    )
                 }
                 None => continue,
             };
@@ -245,10 +282,14 @@ fn infallible(edit: &Edit<Calls>) -> Option<Verdict> {
         && head.sinks.is_empty()
         && !base.all.contains(&token("Err")))
     .then_some(())?;
+    // The step that failed is still there, and only its errors are sifted out.
+    let sieves = ["flat_map", "flatten", "filter_map", "map_while"].map(token);
+    let is_sifted = minus(&head.all, &base.all).iter().any(|it| sieves.contains(it))
+        && minus(&base.all, &head.all).iter().all(|it| ["map", "collect"].map(token).contains(it));
     let outcome = ", which no longer passes any on";
     Some(verdict(
         edit,
-        Strength::Doubtful,
+        if is_sifted { Strength::Certain } else { Strength::Doubtful },
         edit.head.place,
         "A failure",
         outcome,
@@ -271,6 +312,9 @@ fn strength(sink: &Sink, weight: Importance, is_all: bool, is_small: bool) -> Op
         Importance::CleanUp => return None,
         Importance::Optional => return is_all.then_some(Strength::Note),
         _ if sink.is_expected => Strength::Note,
+        _ if !sink.is_broad && is_all && is_small && sink.ends_in_success && !sink.is_explained => {
+            Strength::Certain
+        }
         _ if !sink.is_broad && is_all && (is_mute || is_small && does_nothing) => {
             Strength::Doubtful
         }

@@ -55,7 +55,8 @@ impl Sink {
             None => dropped(node)
                 .or_else(|| unasked(node))
                 .or_else(|| listener(node))
-                .or_else(|| excused(node)),
+                .or_else(|| excused(node))
+                .or_else(|| erased(node)),
         }
     }
 
@@ -254,8 +255,14 @@ fn dropped(node: Node) -> Option<Sink> {
     if let Some(call) =
         node.to::<Call>().filter(|it| it.name() == "then" && it.receiver().is_some_and(is_given))
     {
-        fixed(result_of(call.argument(1)?.to::<Function>()?.body())?)?;
-        return Some(Sink { fate: Fate::Replaced, is_wrapper: true, ..Sink::new(node, []) });
+        let result = result_of(call.argument(1)?.to::<Function>()?.body())?;
+        let ends_in_success = fixed(result).map(|_| claims_success(result))?;
+        return Some(Sink {
+            fate: Fate::Replaced,
+            is_wrapper: true,
+            ends_in_success,
+            ..Sink::new(node, [])
+        });
     }
     let call = discarded(node).or_else(|| passed_over(node))?;
     let last = node.children_in(Field::Argument).last();
@@ -364,6 +371,22 @@ fn excused(node: Node) -> Option<Sink> {
     let sink = narrow(None);
     (function_of(node)?.parameters().any(is_error) && !sink.is_expected)
         .then_some(Sink { is_wrapper: true, ..sink })
+}
+
+/// Go's `defer func() { err = nil }()`, and a function that takes an error and can only return `nil`.
+fn erased(node: Node) -> Option<Sink> {
+    (matches!(node.class(), Class::Assignment | Class::Return) && is_go(node)).then_some(())?;
+    let sink = || Sink { ends_in_success: true, ..Sink::new(node, []) };
+    if node.text() == "err = nil" {
+        let is_deferred = node.ancestors().take(5).any(|it| it.kind() == Kind::DeferStatement);
+        return is_deferred.then(|| Sink { is_listener: true, ..sink() });
+    }
+    let function = Some(node).filter(|it| it.text() == "return nil").and_then(function_of)?;
+    let is_error = |it: Node| it.child(Field::Type).and_then(Node::value) == Some("error");
+    let is_only_exit = || function.body().find(&[Class::Return]).count() == 1;
+    let only_logs = || function.body().find(&[Class::Call]).all(is_logging);
+    (function.parameters().any(is_error) && is_only_exit() && only_logs())
+        .then(|| Sink { is_wrapper: true, ..sink() })
 }
 
 /// What takes every failure of its function or its program: Go's `recover()`, an `__exit__` that returns true, and a listener for

@@ -21,6 +21,9 @@ struct Found {
 }
 
 pub fn read(file: File, guarded: &[u32]) -> Vec<Value> {
+    if let Some(constraints) = phrases::constraints(file) {
+        return constraints;
+    }
     let mut found = Found {
         values: phrases::all(file, LOCAL.in_name(file.path())),
         guarded: Index::default(),
@@ -104,7 +107,7 @@ impl Found {
                 Given::List(
                     items
                         .map(follow)
-                        .map(|it| pattern::written(it).or(it.value()).unwrap_or_default())
+                        .map(|it| pattern::written(it).or(it.value()).unwrap_or("?"))
                         .collect(),
                 )
             }

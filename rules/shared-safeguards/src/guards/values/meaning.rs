@@ -46,10 +46,13 @@ static MEASURES: Words = Words::new("rounds cost iterations factor min minimum b
 /// Lists of what is let in, or let off.
 static SCOPES: Words = Words::new(
     "allowed allow allowlist whitelist trusted permit permitted origin origins cors public exempt ingress \
-     exposure",
+     exposure unauthenticated unprotected anonymous",
 );
+/// Lists of the paths that need no login.
+static WAIVED: Words = Words::new("public unauthenticated unprotected anonymous auth login permit");
 static REFUSED: Words = Words::new(
-    "blocked blocklist blacklist denied denylist forbidden banned required protected sensitive",
+    "blocked blocklist blacklist denied denylist forbidden banned required protected sensitive \
+     checks validators guards",
 );
 
 pub const SOMETIMES_OFF: u64 = 3;
@@ -209,10 +212,9 @@ impl Name<'_> {
 
     fn scope(self, items: &[&str]) -> (Meaning, u64, bool, bool) {
         let is_all = |it: &&str| {
-            matches!(
-                *it,
-                "*" | "**" | "/*" | "/**" | "/api" | "/api/" | "/api/**" | "0.0.0.0/0" | "*/*"
-            ) || pattern::takes_anything(it)
+            matches!(*it, "*" | "**" | "/*" | "/**" | "0.0.0.0/0" | "*/*")
+                || is_whole_api(it)
+                || pattern::takes_anything(it)
         };
         let is_area = |it: &&str| {
             it.starts_with('/')
@@ -223,10 +225,16 @@ impl Name<'_> {
         let are_prefixes = self.own.to_ascii_lowercase().contains("prefix")
             || items.iter().any(|it| it.len() > 1)
                 && items.iter().all(|it| it.starts_with('/') && it.ends_with('/'));
-        let is_root = |it: &&str| are_prefixes && *it == "/";
+        // So is an empty text, among origins too.
+        let is_root = |it: &&str| are_prefixes && *it == "/" || it.is_empty() && items.len() > 1;
+        let covers_all = |it: &&str| {
+            is_root(it) || it.starts_with('/') && is_all(it) && (are_prefixes || it.ends_with('*'))
+        };
+        let is_sure = WAIVED.in_name(self.own)
+            && items.iter().any(|it| it.starts_with('/') && covers_all(it));
         let open =
             items.iter().filter(|it| is_all(it) || is_area(it) || is_root(it)).count() as u64;
-        (Meaning::Scope, open, items.iter().any(is_all) && !self.is_in_code, false)
+        (Meaning::Scope, open, items.iter().any(is_all) && !self.is_in_code, is_sure)
     }
 
     fn of_text(self, text: &str) -> Option<(Meaning, u64, bool, bool)> {
@@ -311,4 +319,10 @@ impl Name<'_> {
             is_off && is_plain && !(is_option && (says(&KNOWN_IN_CODE) || self.own == "verify"));
         Some((Meaning::Switch, u64::from(is_off) * OFF_LEVEL, is_notable, is_known && is_plain))
     }
+}
+
+/// `/api`, `/api/v2/` or `/api/**`.
+fn is_whole_api(path: &str) -> bool {
+    let rest = path.strip_prefix("/api").map(|it| it.trim_matches(['/', '*']));
+    rest.is_some_and(|it| it.trim_start_matches('v').bytes().all(|it| it.is_ascii_digit()))
 }

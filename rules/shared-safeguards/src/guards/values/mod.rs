@@ -96,6 +96,7 @@ fn changed(old: &Value, new: &Value) -> Option<(Strength, &'static str)> {
         Meaning::Switch if new.is_sure && old.level != meaning::SOMETIMES_OFF => {
             Some((Certain, lost(new)))
         }
+        Meaning::Scope if new.is_sure && !old.is_sure => Some((Certain, lost(new))),
         Meaning::Switch | Meaning::Scope => Some((Doubtful, lost(new))),
         Meaning::Patience => graded(STRETCHED, 2, " was raised, so a fault may now be waited out"),
         Meaning::Constant => graded(STRETCHED, 2, " was raised, and only tests read it"),

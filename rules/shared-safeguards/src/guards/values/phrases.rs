@@ -1,4 +1,4 @@
-//! Text that switches a protection off in a template, a command or a deployment.
+//! Text that switches a protection off in a template, a command or a deployment, or on in a schema.
 
 use lmp_rule::prelude::*;
 use lmp_shared_index::hash;
@@ -45,4 +45,30 @@ pub fn all(file: File, is_local: bool) -> Vec<Value> {
         span: (at..at + phrase.len()).into(),
     };
     found.into_iter().map(value).collect()
+}
+
+/// How many constraints of each sort a database's schema has.
+pub fn constraints(file: File) -> Option<Vec<Value>> {
+    let sorts: &[&str] = match file.name().rsplit('.').next()? {
+        "sql" => &["UNIQUE", "CHECK", "REFERENCES", "NOT NULL"],
+        "prisma" => &["@UNIQUE"],
+        _ => return None,
+    };
+    let text = file.text().to_ascii_uppercase();
+    let value = |sort: &&str| {
+        let count = text.matches(sort).count();
+        Value {
+            key: hash(&[sort]),
+            name: (*sort).into(),
+            meaning: Meaning::Refused,
+            level: count as u64,
+            pattern: String::new(),
+            is_notable: false,
+            is_sure: false,
+            is_local: false,
+            code: [&count.to_string(), " of them"].concat(),
+            span: (0..text.find('\n').unwrap_or(0)).into(),
+        }
+    };
+    Some(sorts.iter().map(value).collect())
 }
