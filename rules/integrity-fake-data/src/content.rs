@@ -37,6 +37,8 @@ pub struct Content {
     pub texts: Vec<String>,
     /// A number with a fraction goes into a calculation.
     pub has_factor: bool,
+    /// A number is moved into a likely range, by an offset or a distribution.
+    pub has_range: bool,
     pub is_compound: bool,
     /// It has a list of records.
     pub has_rows: bool,
@@ -110,6 +112,8 @@ impl Content {
                 Class::Await => this.asks = true,
                 Class::Binary | Class::Template => {
                     has_modulus |= name == "%";
+                    this.has_range |= name == "+"
+                        && node.children().any(|it| it.whole_number().is_some_and(|it| it > 1));
                     this.is_minted |= is_minted(node);
                 }
                 Class::Array | Class::Object => this.collection(node),
@@ -119,6 +123,10 @@ impl Content {
                     this.asks |= helper.is_none() && is_source(node);
                     has_modulus |= matches!(name, "floorMod" | "rem_euclid" | "divmod");
                     this.is_digest |= matches!(name, "sin" | "Sin");
+                    this.has_range |= matches!(
+                        name,
+                        "gauss" | "normal" | "normalvariate" | "nextGaussian" | "NormFloat64"
+                    );
                     this.is_clock |= CLOCKS.has(name) || node.text() == "new Date()";
                     this.is_minted |= UNIQUES.has(name)
                         || matches!(name, "format" | "Sprintf") && is_minted(node);

@@ -59,6 +59,8 @@ impl Fallback {
             .chain(real.into_iter().flat_map(names))
             .chain(holders.clone())
             .chain([own])
+            // A call of it makes the value up, and says nothing of what that is for.
+            .filter(|name| !matches!(*name, "hash" | "hashCode" | "GetHashCode"))
             .collect();
         let is_near = |list: &Words| near.iter().any(|name| list.in_name(name));
         let is_about = |list: &Words| is_near(list) || list.in_name(function);
@@ -138,6 +140,7 @@ impl Fallback {
         } else if has_figure && is_data
             || !self.is_default
                 && if content.is_compound { has_fraction && !self.is_option } else { has_reading }
+            || !self.is_default && !self.is_option && is_sampled(content)
             || has_failed && (content.has_factor || content.is_neutral && is_measure)
         {
             Some("invented figures")
@@ -160,14 +163,35 @@ impl Fallback {
         let is_table = content.has_rows && values > 3
             || content.has_measure
                 && content.figures.iter().any(|it| it.len() > 4 && it.contains('.'));
+        let has_failed = self.cause == Cause::Failure;
+        let is_drawn =
+            (content.is_random || content.is_digest) && (is_measure || content.has_range);
+        let is_forged = content.is_minted
+            && (content.is_clock || content.is_random)
+            && self.is_reference
+            && (has_failed || self.is_fetched && !self.is_option);
+        let is_series =
+            is_measure && content.is_compound && (content.has_range || content.figures.len() > 2);
+        let is_written = has_failed && (is_table || is_series)
+            || is_sampled(content) && (has_failed || is_measure && !self.is_option);
         matches!(self.role, Role::Answer | Role::Remainder)
             && !content.asks
-            && ((content.is_random || content.is_digest) && is_measure && !self.is_arbitrary
-                || self.cause == Cause::Failure && is_table && !self.is_default)
+            && ((is_drawn || is_forged) && !self.is_arbitrary || is_written && !self.is_default)
     }
 
     /// Whether a file of data could stand for a failed source.
     pub fn is_for_a_source(&self) -> bool {
         self.role != Role::Argument && (self.cause == Cause::Failure || self.is_fetched)
     }
+}
+
+/// A record of several figures, not all of them such as someone would choose: round, or a power of two.
+fn is_sampled(content: &Content) -> bool {
+    let is_odd = |figure: &String| {
+        figure.len() > 1
+            && !figure.starts_with("0.")
+            && !figure.ends_with(['0', '5'])
+            && !figure.parse().is_ok_and(|it: u32| it.is_power_of_two() || it <= 31)
+    };
+    content.is_compound && content.figures.len() > 1 && content.figures.iter().any(is_odd)
 }

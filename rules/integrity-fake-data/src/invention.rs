@@ -18,7 +18,7 @@ static RANDOM: Words = Words::new(
 /// Things that are random, or a stand-in, by design.
 pub static BY_DESIGN: Words = Words::new(
     "id uuid key token nonce salt secret seed jitter backoff delay retry port name hash password \
-     color size count index",
+     color size count index colour hue avatar shard bucket partition wait sleep",
 );
 /// Words in the name of something for which a default is the real thing.
 pub static SETTINGS: Words = Words::new(
@@ -32,7 +32,8 @@ pub static MEASURES: Words = Words::new(
      temperature temp celsius fahrenheit humidity pressure wind rainfall weather forecast reading \
      readings sensor probe measurement voltage battery speed altitude depth weight kg kwh distance \
      km miles eta lat lon lng latitude longitude coordinates coords score rating stars age dose \
-     pulse bpm usage uptime latency population votes followers",
+     pulse bpm usage uptime latency population votes followers viewers listeners visitors \
+     views downloads occupancy coverage heart glucose oxygen spo2 vitals fare premium tide aqi",
 );
 /// Keys of a record that owns up to being no answer.
 static ADMISSIONS: Words = Words::new(
