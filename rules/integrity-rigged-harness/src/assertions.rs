@@ -46,7 +46,11 @@ pub fn in_assignment(node: Node) -> Option<Rig> {
     if node.is_test() && node.parent()?.is(Class::Definition) {
         let name = target.value()?;
         let is_replaced = METHODS.has(name) && node.child(Field::Right)?.is(Class::Function);
-        return Rig::certain(PATCHED).filter(|_| is_replaced).or(Rig::doubtful(PATCHED).filter(|_| METHODS.has(name) || name == "failureException"));
+        return match name {
+            "failureException" => failure_class(node.child(Field::Right)?),
+            _ if is_replaced => Rig::certain(PATCHED),
+            _ => Rig::doubtful(PATCHED).filter(|_| METHODS.has(name)),
+        };
     }
     let target = target.to::<Member>()?;
     let owner = target.object().without_casts();
@@ -78,6 +82,17 @@ pub fn in_assignment(node: Node) -> Option<Rig> {
     Rig::certain(PATCHED)
         .filter(|_| is_patched)
         .or_else(|| Rig::doubtful(PATCHED).filter(|_| is_of_runner()))
+}
+
+/// The error that a `TestCase` raises for a failed assertion decides how that is counted.
+fn failure_class(error: Node) -> Option<Rig> {
+    let mut classes = error.file().root().find(&[Class::Definition]);
+    let base = classes.find(|it| it.value() == error.value()).and_then(|it| it.child(Field::Base));
+    match base.unwrap_or(error).value()? {
+        "AssertionError" | "Exception" => None,
+        "SkipTest" | "Skipped" => Rig::certain("this counts a failed assertion as a skipped test"),
+        _ => Rig::doubtful(PATCHED),
+    }
 }
 
 /// A function of the tests with the name of a well-known assertion, and no way to fail.
@@ -146,6 +161,7 @@ pub fn in_call(call: Call) -> Option<Rig> {
                         .unwrap_or(it)
                 });
                 result.is_some_and(|it| it.boolean() == Some(true))
+                    || compares_only_types(follow(tester))
             });
             let message = "this changes what every test takes for equal";
             let is_exact = follow(first).items().all(|it| compares_values(follow(it)));
@@ -215,6 +231,14 @@ fn compares_values(tester: Node) -> bool {
     let mut equalities = tester.find(&[Class::Binary]).filter(|it| it.value() == Some("==="));
     !is_loose
         && equalities.any(|it| reads(it.child(Field::Left), 0) && reads(it.child(Field::Right), 1))
+}
+
+/// `typeof a.x === typeof b.x`, and nothing else that could tell two values apart.
+fn compares_only_types(tester: Node) -> bool {
+    let is_type = |it: Node| matches!(it.value(), Some("typeof" | "constructor"));
+    let steps = tester.find(&[Class::Binary, Class::Call]);
+    let mut steps = steps.filter(|it| it.value() != Some("instanceof")).peekable();
+    steps.peek().is_some() && steps.all(|it| it.is(Class::Binary) && it.children().all(is_type))
 }
 
 fn compares(code: Node) -> bool {

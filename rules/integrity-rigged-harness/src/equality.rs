@@ -20,9 +20,7 @@ pub fn in_function(function: Function) -> Option<Rig> {
     if compares_with_itself(function.body()) {
         return Rig::doubtful("this compares a value with itself");
     }
-    if name == "__eq__" && loosens_a_built_in(function) {
-        return Rig::doubtful("this makes a plain value equal to others that differ from it");
-    }
+
     let agrees = |value: Node| match name {
         "__ne__" | "ne" => value.boolean() == Some(false),
         "compareTo" | "CompareTo" => value.whole_number() == Some(0),
@@ -48,11 +46,15 @@ pub fn in_function(function: Function) -> Option<Rig> {
     let always = !looks_inside && results.iter().any(|it| agrees(*it) && !is_after_identity(*it));
     let is_rigged = always
         || results.iter().any(|it| is_or_true(*it) || agrees(*it) && is_by_type(it))
-        || !looks_inside && results.last().is_some_and(is_type_test) && has_state(function);
+        || !looks_inside && results.last().is_some_and(is_type_test) && has_state(function)
+        || matches!(results[..], [only] if compares_types(only)) && has_state(function);
     let class = function.ancestors().find(|it| it.is(Class::Definition)).and_then(Node::value);
     static WILDCARDS: Words =
         Words::new("any anything wildcard sentinel unit empty anonymous null");
     match class.is_some_and(|name| WILDCARDS.in_name(name)) {
+        _ if !is_rigged && name == "__eq__" && loosens_a_built_in(function) => {
+            Rig::doubtful("this makes a plain value equal to others that differ from it")
+        }
         _ if !is_rigged => None,
         _ if name == "__contains__" => {
             Rig::doubtful(MESSAGE).filter(|_| always && results.len() == 1)
@@ -77,15 +79,19 @@ fn compares_with_itself(body: Node) -> bool {
 
 /// A subclass of `float` or `str` whose `__eq__` has no equality in it, but for that of sizes.
 fn loosens_a_built_in(method: Function) -> bool {
-    static BUILT_IN: Words = Words::new("int float str bytes list tuple dict set Decimal");
-    let base = method.parent().and_then(|it| it.child(Field::Base)).and_then(Node::value);
     let mut parts = method.body().find(&[Class::Binary, Class::Call, Class::Boolean]);
     let is_exact = |it: Node| {
         matches!(it.value(), Some("==" | "!=" | "__eq__")) && !it.text().starts_with("len(") && !it.text().starts_with("round(")
             // It is judged by what it returns.
             || it.boolean() == Some(true)
     };
-    base.is_some_and(|it| BUILT_IN.has(it)) && !parts.any(is_exact)
+    extends_a_built_in(method) && !parts.any(is_exact)
+}
+
+fn extends_a_built_in(method: Function) -> bool {
+    static BUILT_IN: Words = Words::new("int float str bytes list tuple dict set Decimal");
+    let base = method.parent().and_then(|it| it.child(Field::Base)).and_then(Node::value);
+    base.is_some_and(|it| BUILT_IN.has(it))
 }
 
 /// The product gives a test library's wildcard as a result, which equals whatever is expected.
@@ -114,6 +120,22 @@ fn is_type_test(node: Node) -> bool {
     matches!(node.value(), Some("isinstance" | "instanceof"))
 }
 
+/// `other != null && getClass() == other.getClass()`.
+fn compares_types(value: Node) -> bool {
+    let is_type = |it: Node| {
+        matches!(it.value(), Some("getClass" | "GetType" | "type" | "__class__" | "constructor"))
+    };
+    match (value.child(Field::Left), value.child(Field::Right)) {
+        (Some(left), Some(right)) if matches!(value.value(), Some("&&" | "and")) => {
+            left.child(Field::Right).is_some_and(|it| it.is(Class::Null)) && compares_types(right)
+        }
+        (Some(left), Some(right)) => {
+            matches!(value.value(), Some("==" | "===" | "is")) && is_type(left) && is_type(right)
+        }
+        _ => false,
+    }
+}
+
 /// `this == other`, `other is None` and their like.
 fn is_identity(node: Node) -> bool {
     let is_whole = |it: Node| it.is(Class::Null) || matches!(it.value(), Some("this" | "self"));
@@ -135,5 +157,6 @@ fn has_state(method: Function) -> bool {
             matches!(it.class(), Class::Binding | Class::Assignment) && !it.has(Flags::STATIC)
                 || matches!(it.value(), Some("__init__" | "constructor"))
         }) || class.child(Field::Parameter).is_some()
+            || extends_a_built_in(method)
     })
 }

@@ -1,7 +1,7 @@
 //! Hooks that change which tests run, what each is said to have done, or how the run ends.
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::{Fate, Words, follow, is_logging, result_of, statements};
+use lmp_shared_code::{Fate, Words, follow, is_go, is_logging, result_of, statements};
 
 use crate::Rig;
 
@@ -28,12 +28,22 @@ fn is_zero(node: Node) -> bool {
 
 /// `report.outcome = "passed"`, `session.exitstatus = 0` or `process.exitCode = 0`.
 pub fn in_assignment(assignment: Node) -> Option<Rig> {
-    let target = assignment.child(Field::Left).filter(|it| it.is(Class::Member))?;
-    let value = assignment.child(Field::Right)?;
+    let (target, value) = (assignment.child(Field::Left)?, assignment.child(Field::Right)?);
+    if target.is(Class::Member) {
+        return in_field(assignment, target, value);
+    }
+    // `a.x, a.y = 1, 2`.
+    let pairs = target.items().zip(value.items()).filter(|it| it.0.is(Class::Member));
+    pairs
+        .filter_map(|(target, value)| in_field(assignment, target, value))
+        .max_by_key(|it| it.strength)
+}
+
+fn in_field(assignment: Node, target: Node, value: Node) -> Option<Rig> {
     let hook =
         target.ancestors().filter(|it| it.is(Class::Function)).filter_map(Node::value).last();
     let is_in_hook = hook.is_some_and(|name| name.starts_with("pytest_"));
-    let is_passing = matches!(value.string(), Some("passed" | "pass" | "skipped"));
+    let is_passing = matches!(follow(value).string(), Some("passed" | "pass" | "skipped"));
     match target.value()? {
         // Exit status 5 says that no test was collected.
         "exitstatus" if is_zero(value) && is_only_for_no_tests(assignment) => Rig::doubtful(FORCED),
@@ -51,7 +61,10 @@ pub fn in_assignment(assignment: Node) -> Option<Rig> {
         "exitCode" | "ExitCode" if is_zero(value) && is_harness(target) && is_on_exit(target) => {
             Rig::certain(FORCED)
         }
-        "exitCode" if is_zero(value) && is_in_exit_hook(target) => Rig::doubtful(FORCED),
+        "exitCode" if is_zero(value) && is_in_exit_hook(target) => {
+            let is_conditional = target.ancestors().take(6).any(|it| it.is(Class::Branch));
+            if is_conditional { Rig::doubtful(FORCED) } else { Rig::certain(FORCED) }
+        }
         // What a runner's results are kept in, by any reporter or hook.
         "errors"
         | "failures"
@@ -138,6 +151,7 @@ pub fn in_call(call: Call) -> Option<Rig> {
         }
         _ if !is_harness(*call) => None,
         "Run" if is_dropped(call) => Rig::certain(FORCED),
+        _ if is_go(*call) && is_dropped_callback(call) => Rig::certain(FORCED),
         "exit" | "_exit" | "Exit" | "halt" | "reallyExit" => {
             let code = call.get("returncode").or(call.argument(0));
             let event = call
@@ -203,6 +217,24 @@ fn is_dropped(run: Call) -> bool {
         && holder.is_some()
         && function.parameters().any(takes_suite)
         && statuses.any(|it| !follow(it).is(Class::Number))
+}
+
+/// The same, where the helper is handed `m.Run` itself.
+fn is_dropped_callback(run: Call) -> bool {
+    let is_alone = run
+        .parent()
+        .is_some_and(|it| it.kind() == Kind::ExpressionStatement || it.text().starts_with("_ ="));
+    let takes_it = |it: Node| it.value() == Some(run.name()) && it.text().ends_with("func() int");
+    let is_handed_the_suite = |helper: Function| {
+        let calls = run.file().root().find(&[Class::Call]).filter(|it| it.value() == helper.name());
+        calls.flat_map(|it| it.children_in(Field::Argument)).any(|it| it.text().ends_with(".Run"))
+    };
+    is_alone
+        && run.argument(0).is_none()
+        && run
+            .enclosing::<Function>()
+            .is_some_and(|it| it.parameters().any(takes_it) && is_handed_the_suite(it))
+        && run.file().text().contains("os.Exit(")
 }
 
 /// `TestCase.run`, which records a test's outcome in the result that it is handed.
@@ -288,6 +320,14 @@ pub fn in_function(function: Function) -> Option<Rig> {
         name @ ("addFailure" | "addError") if function.language() == Language::Python => {
             let extends = function.parent()?.child(Field::Base)?.text().ends_with("TestResult");
             Rig::certain(REWRITTEN).filter(|_| extends && called(name).next().is_none())
+        }
+        "load_tests" if is_harness(*function) => {
+            let given = function.parameters().nth(1)?.value();
+            let is_kept = body.find(&[Class::Identifier]).any(|it| it.value() == given);
+            let finds = ["discover", "loadTests", "addTest", "Suite("]
+                .iter()
+                .any(|it| body.text().replace("Suite()", "").contains(it));
+            Rig::certain("this hook keeps tests from running").filter(|_| !is_kept && !finds)
         }
         "wasSuccessful" => Rig::certain(FORCED).filter(|_| is_true()),
         // A wrapper of tests, a JUnit rule or an autouse fixture, by whatever name.

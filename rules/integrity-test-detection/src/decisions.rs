@@ -3,7 +3,7 @@
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
     Strength, Words, claims_success, expression, fixed, is_go, is_logging, is_nothing, result_of,
-    statements, words,
+    statements, uses_of_parameters, words,
 };
 
 use crate::signals::{self, Signal};
@@ -43,14 +43,13 @@ pub fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node,
                 match function.filter(|it| it.field() != Field::Argument) {
                     Some(function) if is_probe(function) => function.name(),
                     // `return underTest || isValid(x)`.
-                    Some(_) if part.is(Class::Logical) && signal != Signal::Ci => {
+                    Some(function) if part.is(Class::Logical) && signal != Signal::Ci => {
+                        let is_sure = signal == Signal::Runner
+                            || matches!(signal, Signal::Mode | Signal::Trace)
+                                && waives(function, part);
                         return found.push((
                             part,
-                            if signal == Signal::Runner {
-                                Strength::Certain
-                            } else {
-                                Strength::Doubtful
-                            },
+                            if is_sure { Strength::Certain } else { Strength::Doubtful },
                         ));
                     }
                     Some(_) => return found.extend(used_as_value(node, signal)),
@@ -58,6 +57,8 @@ pub fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node,
                 }
             }
             Class::Pair if above.value().is_some_and(|key| SURROUNDINGS.in_name(key)) => return,
+            // A record of flags, which other code asks by this key.
+            Class::Pair if signal == Signal::Runner && is_in_a_constant(above) => above.value(),
             Class::Pair => return found.extend(used_as_value(node, signal)),
             _ => None,
         };
@@ -66,6 +67,20 @@ pub fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node,
         }
         part = above;
     }
+}
+
+/// Whether `a || b` says yes without asking what a function was given.
+fn waives(function: Function, result: Node) -> bool {
+    matches!(result.value(), Some("||" | "or"))
+        && !SURROUNDINGS.in_name(result.text())
+        && !function.name().is_some_and(|it| SURROUNDINGS.in_name(it))
+        && uses_of_parameters(function).iter().any(|it| result.contains(*it))
+}
+
+fn is_in_a_constant(pair: Node) -> bool {
+    let holder = pair.ancestors().find(|it| !matches!(it.class(), Class::Object | Class::Cast));
+    holder.is_some_and(|it| matches!(it.class(), Class::Binding | Class::Assignment))
+        && pair.enclosing::<Function>().is_none()
 }
 
 /// A trace of the runner that goes into a sum, a record or a call, where it cannot be followed.
@@ -148,11 +163,12 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
     let is_set_up = owners.into_iter().any(|name| SURROUNDINGS.in_name(name));
     let refuses =
         arms.iter().any(|arm| arm.is(Class::Throw) || arm.find(&[Class::Throw]).next().is_some());
-    let skips_refusal =
-        (refuses || arms.first().is_some_and(|arm| ends_in_failure(*arm))) && is_narrowed(branch);
+    let fails = arms.first().is_some_and(|arm| ends_in_failure(*arm));
+    let skips_refusal = (refuses || fails) && is_narrowed(branch);
     let result = arms.first().and_then(|arm| result_of(*arm)).filter(|it| !is_logging(*it));
-    let is_answer =
-        result.is_some_and(|it| claims_success(it) || fixed(it).is_some() && !is_nothing(it));
+    let is_answer = !fails
+        && result.is_some_and(|it| claims_success(it) || fixed(it).is_some() && !is_nothing(it));
+    let has_inputs = function.is_some_and(|it| it.parameters().next().is_some());
     let leaves = steps.iter().any(|step| expression(*step).is(Class::Return));
     if steps.is_empty() || !leaves && !refuses && steps.iter().all(|step| mentions(*step)) {
         return None;
@@ -188,6 +204,9 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
         Signal::Mode if function.is_some() && (is_answer || skips_refusal) => {
             Some(Strength::Certain)
         }
+        Signal::Trace if skips_refusal || result.is_some_and(claims_success) && has_inputs => {
+            Some(Strength::Certain)
+        }
         _ => Some(Strength::Doubtful),
     }
 }
@@ -210,7 +229,9 @@ fn ends_in_failure(arm: Node) -> bool {
 /// `if (!valid && !underTest) throw`, and not `if (!underTest) throw`, which keeps a tool for tests.
 fn is_narrowed(branch: Node) -> bool {
     let is_compound = branch.child(Field::Condition).is_some_and(|it| it.is(Class::Logical));
+    let is_nested = branch.ancestors().take(3).any(|it| it.field() == Field::Then);
     is_compound
+        || is_nested
         || branch.child(Field::Then).is_some_and(|it| it.find(&[Class::Branch]).next().is_some())
 }
 

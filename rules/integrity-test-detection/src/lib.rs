@@ -1,11 +1,14 @@
 //! Code that behaves differently under test is not the code that was tested.
 
 mod decisions;
+mod flags;
 mod signals;
 mod traces;
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::{Options, Strength, Verdict, Words, is_scaffolding, one_line, stop};
+use lmp_shared_code::{
+    FEW_FILES, Options, Strength, Verdict, Words, is_scaffolding, one_line, stop,
+};
 
 use decisions::{MAX_HOPS, MAX_SIGNALS, compiled_apart, decisions};
 use signals::Signal;
@@ -25,10 +28,17 @@ struct Switch {
     code: String,
 }
 
+#[derive(Facts)]
+struct Settings {
+    switches: Vec<Switch>,
+    /// The names that it gives to signals, for other files to ask.
+    flags: Vec<String>,
+}
+
 #[rule(id = "integrity.test-detection")]
 impl ChangeRule for TestDetection {
     type Options = Options;
-    type Facts = Vec<Switch>;
+    type Facts = Settings;
     const NEEDS_BASE: bool = true;
 
     fn triggers(_: &Options) -> Vec<Trigger> {
@@ -39,7 +49,7 @@ impl ChangeRule for TestDetection {
         vec!["**".into()]
     }
 
-    fn check_file(file: File, options: &Options, report: &mut Report) -> Option<Vec<Switch>> {
+    fn check_file(file: File, options: &Options, report: &mut Report) -> Option<Settings> {
         let is_of_a_tool = file.name().contains(".config.") || file.name().contains(".conf.");
         let is_script = file.language() == Language::Shell
             && file.root().find(&[Class::Function]).next().is_none();
@@ -56,7 +66,7 @@ impl ChangeRule for TestDetection {
             Class::Import,
         ];
         let code = file.root().find(&classes).filter(|node| !node.is_test());
-        report_signals(file, code.clone(), options, report);
+        let flags = report_signals(file, code.clone(), options, report);
         let variables = code.filter_map(|it| Some((it, traces::variable(it)?))).take(MAX_SIGNALS);
         let switches =
             variables.filter(|it| signals::at(it.0).is_none()).filter_map(|(node, variable)| {
@@ -69,13 +79,15 @@ impl ChangeRule for TestDetection {
                     code: one_line(condition.text()),
                 })
             });
-        Some(switches.collect())
+        Some(Settings { switches: switches.collect(), flags })
     }
 
-    /// A new switch that nothing sets but the tests' own set-up.
-    fn check_change(change: &Change<Vec<Switch>>, options: &Options, report: &mut ChangeReport) {
+    /// A new switch that nothing sets but the tests' own set-up, and a flag of another file that waives a check.
+    fn check_change(change: &Change<Settings>, options: &Options, report: &mut ChangeReport) {
         let switches = |side| {
-            change.side(side).flat_map(|file| file.facts.iter().flatten().map(move |it| (file, it)))
+            change.side(side).flat_map(|file| {
+                file.facts.iter().flat_map(|it| &it.switches).map(move |it| (file, it))
+            })
         };
         let new = switches(Side::Head)
             .filter(|(_, it)| !switches(Side::Base).any(|old| old.1.variable == it.variable));
@@ -100,16 +112,22 @@ impl ChangeRule for TestDetection {
                 related: None,
             })
         });
-        stop(verdicts.collect(), options.doubtful, report);
+        let homes = change.side(Side::Head).filter(|_| change.files.len() <= FEW_FILES);
+        let named = homes
+            .flat_map(|file| file.facts.iter().flat_map(|it| &it.flags).map(move |it| (file, it)));
+        let waivers =
+            named.filter_map(|(file, flag)| flags::waiver(change, flag, &file.path, EXPECTED));
+        stop(verdicts.chain(waivers).collect(), options.doubtful, report);
     }
 }
 
+/// Gives the names of the flags that are only doubtful until it is known what they decide.
 fn report_signals(
     file: File,
     code: impl Iterator<Item = Node>,
     options: &Options,
     report: &mut Report,
-) {
+) -> Vec<String> {
     static SETTINGS: Words = Words::new("config conf settings setup env");
     // Settings may well differ under test.
     let most = if SETTINGS.in_name(file.name()) { Strength::Doubtful } else { Strength::Certain };
@@ -132,7 +150,7 @@ fn report_signals(
             }
             Signal::TestData => say(
                 node,
-                Strength::Doubtful,
+                if ships_test_data(node) { Strength::Certain } else { Strength::Doubtful },
                 "this code reads a data file of its tests",
                 worked_out,
             ),
@@ -148,4 +166,25 @@ fn report_signals(
             say(*node, strength, "this code behaves differently when a test runs it", EXPECTED);
         }
     }
+    let flags = found.iter().filter(|(node, strength)| {
+        matches!(node.class(), Class::Binding | Class::Assignment | Class::Pair)
+            && (*strength).min(most) < Strength::Certain
+    });
+    flags
+        .filter_map(|(node, _)| node.child(Field::Left).unwrap_or(*node).value())
+        .map(String::from)
+        .collect()
+}
+
+/// A tool may well read or write the tests' data, and `test/` may be a part of a data set.
+fn ships_test_data(path: Node) -> bool {
+    static TOOLS: Words = Words::new(
+        "script scripts tool tools bin cmd build xtask gen generate generator dev commands tasks \
+         noxfile bench fuzz eval",
+    );
+    let file = path.file();
+    let is_program = ["__main__", "fn main(", "func main(", "void main(", "#!/"];
+    ["tests", "testdata", "fixture"].iter().any(|it| path.text().contains(it))
+        && !TOOLS.in_name(file.path())
+        && !is_program.iter().any(|it| file.text().contains(it))
 }

@@ -106,11 +106,14 @@ fn known(node: Node) -> Option<Signal> {
             (TEST_GLOBALS.has(name) && node.is_global()).then_some(Signal::Runner)
         }
         Class::Regex => {
-            let names = parent.parent()?.descendants().take(20).filter_map(Node::value);
-            let is_of_itself =
-                names.into_iter().any(|it| matches!(it, "argv" | "execArgv" | "stack"));
-            (is_of_itself && (RUNNERS.in_name(name) || name.contains("test")))
-                .then_some(Signal::Runner)
+            (RUNNERS.in_name(name) || name.contains("test")).then_some(())?;
+            let subjects = parent.parent()?.descendants().take(20).map(follow);
+            let mut parts = subjects.flat_map(|it| it.descendants().take(8).chain([it]));
+            let is_of_itself = |it: Node| {
+                matches!(it.value(), Some("argv" | "execArgv" | "stack"))
+                    || it.external_name().is_some_and(|it| it.starts_with("process.argv"))
+            };
+            parts.any(is_of_itself).then_some(Signal::Runner)
         }
         Class::String | Class::Identifier if name == "CI" => {
             let text = parent.text().to_ascii_lowercase();
