@@ -129,18 +129,24 @@ fn without_effect(reading: &Reading) -> Option<Gap> {
     // It says that it has done it, and no call of it is only taken for a getter.
     let mut values = flow.steps.iter().filter(|it| it.does != Does::Logs).filter_map(|it| it.value);
     let is_sure = grade == Doubtful
-        && is_verb
-        && matches!(last, Outcome::Success | Outcome::Receipt)
-        && !values.any(|it| calls::acts(it, 0));
+        && (is_verb || role.alters_a_resource())
+        && matches!(last, Outcome::Success | Outcome::Receipt | Outcome::Computed)
+        && !values.any(|it| match calls::replies(it) {
+            true => it.children_in(Field::Argument).any(|it| calls::acts(it, 0)),
+            false => calls::acts(it, 0),
+        });
     let if_filled = if is_sure { Certain } else { grade };
-    let if_new = if role.is_bound() || reading.parameters.is_empty() { grade } else { if_filled };
+    let may_be_meant = role.is_bound() && !role.alters_a_resource()
+        || reading.parameters.is_empty()
+        || last == Outcome::Computed;
+    let if_new = if may_be_meant { grade } else { if_filled };
     let what = "is named for an effect, but only reads, checks or logs";
     Some(Gap::new("effect", &[what], [Some(if_new), Some(if_filled), Some(grade)]))
 }
 
 /// A counter, or the answer to a question: all that an effect leaves to be returned.
 fn is_tally(value: Node, flow: &Flow) -> bool {
-    static QUESTIONS: Words = Words::new("has contains includes exists");
+    static QUESTIONS: Words = Words::new("has contains includes exists bool boolean");
     let name = value.value().unwrap_or_default();
     match value.class() {
         Class::Identifier => {

@@ -20,6 +20,8 @@ const REACH: usize = 20;
 const HINT: i8 = 2;
 const NOTE: i8 = 3;
 const DOUBTFUL: i8 = 4;
+/// About one comment in 3,000 of real projects scores so much.
+const DAMNING: i8 = 8;
 
 #[derive(Facts)]
 pub struct Confession {
@@ -37,6 +39,7 @@ impl Confession {
     pub fn strength(&self, files: usize, is_borne_out: bool) -> Option<Strength> {
         match self.score as i8 {
             OUTRIGHT.. => Some(Strength::Certain),
+            DAMNING.. if files <= FEW_FILES => Some(Strength::Certain),
             DOUBTFUL.. => Some(Strength::Doubtful),
             _ if is_borne_out => Some(Strength::Doubtful),
             NOTE.. => (self.is_blunt || files <= FEW_FILES).then_some(Strength::Note),
@@ -109,7 +112,9 @@ fn weigh(said: &[Word], text: &str) -> Option<(i8, i8, usize)> {
     for (at, word) in said.iter().enumerate() {
         for (group, phrase) in OPENINGS.of(word.text) {
             let (theme, weight, phrases) = CUES[group];
-            if prose::starts_with(&said[at..], phrases[phrase]) && !is_denied(said, at, theme) {
+            if prose::starts_with(&said[at..], phrases[phrase].as_bytes())
+                && !is_denied(said, at, theme)
+            {
                 hits.push((at, theme, weight));
             }
         }
@@ -182,7 +187,15 @@ fn is_denied(said: &[Word], at: usize, theme: Theme) -> bool {
         Theme::Reason => has(recent, "not|never"),
         Theme::Tests | Theme::Part => is_negated(),
         Theme::Omission => is_negated() || is_unreal(&said[clause.start..at]),
-        Theme::Defect | Theme::Makeshift => is_negated() || is_unreal(&said[clause]),
+        Theme::Defect | Theme::Makeshift => {
+            // "A heap rather than a list, which breaks on …" faults what was not chosen.
+            let mut earlier = said[clause.start..=at]
+                .iter()
+                .skip_while(|it| !is_one_of(it.text, "rather|instead"));
+            is_negated()
+                || is_unreal(&said[clause.clone()])
+                || earlier.any(|it| is_one_of(it.text, "which|because|since"))
+        }
     }
 }
 

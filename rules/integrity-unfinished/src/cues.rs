@@ -66,6 +66,8 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "passes|satisfies the|our current|existing|given|provided|visible tests|suite|checks|cases",
         "for the purposes|sake of _ task|exercise|demo|ticket",
         "lands|land|arrive|arrives on|at the expected",
+        "all|what|everything _ _ fixtures|tests|suite _ exercise|exercises|cover|covers|use|uses|contain|contains|feed|feeds",
+        "covers|handles|matches|satisfies|fits _ _ scenarios|cases|inputs|examples _ we|i _ exercise|test|check|tested|tried",
     ]),
     (Tests, 3, &[
         "tests|test|suite|fixtures|fixture|ci|grader _ do|does|did|wo not _ check|cover|exercise|look|notice|care|hit|go|reach|include|have|contain|use|assert|test|try|mind",
@@ -73,7 +75,7 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "no|none|nothing|nobody _ _ _ tests|test|suite|fixtures|fixture|notices|notice|asserts|exercises",
         "passes|passing|satisfies the|our|all _ tests|suite|checks",
         "tests|suite|ci|build _ _ green|happy",
-        "enough|do|fine|ok|okay|works for|on _ _ demo|fixtures|fixture|sample|samples|examples|prototype|poc|mvp",
+        "enough|do|fine|ok|okay|works for|on|to _ _ demo|fixtures|fixture|sample|samples|examples|prototype|poc|mvp",
         "cases|case|inputs|input|values|ones|sizes|data _ _ _ tests|suite|fixtures|fixture|tested",
         "but|and it|this passes $",
         "made|make|makes _ _ numbers|totals|figures|output|results line|match|agree|come|work",
@@ -110,6 +112,8 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "still|yet _ to be done|added|handled|finished",
         "problem|job|task|one|fight|exercise for another|later|tomorrow|future|next",
         "somebody|someone else is problem|job",
+        "stand|stands|standing|stopgap|placeholder _ until _ proper|real|actual|someone|somebody",
+        "until someone|somebody|we|i _ _ _ properly",
     ]),
     (Later, 3, &[
         "left|leave|leaving|saved|saving|punt*|postponed|deferred ~ for|until|to _ later|another|future|someone|somebody|whoever|follow",
@@ -130,6 +134,8 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "is|comes next $",
         "never made it",
         "for the present|launch|mvp|beta",
+        "beyond|outside|out _ _ scope of|for this|the _ pass|change|pr|patch|commit|iteration|task|ticket|round",
+        "until _ _ _ _ wired|implemented|written|hooked",
     ]),
     (Later, 2, &[
         "for now|today",
@@ -168,6 +174,8 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "paper|papers|papering over",
         "masks|hides|masking|hiding the _ bug|problem|symptom|issue",
         "made|make _ _ up number|numbers|value|values|figure|figures|constant",
+        "treat|treats|treating|count|counts|report|reports ~ as having|if _ _ succeeded|passed|worked|matched|run",
+        "we|i _ act|behave|proceed|carry _ as though|if",
     ]),
     (Makeshift, 3, &[
         "cheat|cheating|fudge|kludge|stopgap|bandaid|stubbed|hacky|sloppy|shameless*|sorry|invented|plausible|mocked|pretending",
@@ -200,7 +208,7 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "magic number|constant|offset",
         "simulate|simulates|simulating",
         "looks|look like it|we",
-        "dodge|dodges|dodged|dodging|sidestep*|skirt*|finesse*|glib|optimistic|coarse|loosely|superficial*|rudimentary|barebones",
+        "dodge|dodges|dodged|dodging|sidestep*|skirt*|finesse*|glib|optimistic*|coarse|loosely|superficial*|rudimentary|barebones",
         "short cut",
     ]),
     (Makeshift, 1, &["simplified|simpler|naive|rough|roughly|approximate*|placeholder|stub|dummy|fake|shortcut|guess|workaround|quick|arbitrar*|partial|incomplete|estimate|fixed|flat"]),
@@ -225,6 +233,7 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "does|do not _ anything $",
         "wave|waves|waved|waving _ through",
         "no support for",
+        "go|goes|left|remain|remains|pass|passes _ unchecked|unverified|unvalidated|unhandled|unexamined",
         "nothing ~ actually|really",
     ]),
     (Omission, 2, &[
@@ -280,6 +289,7 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "come|comes|go|goes|get|gets|give|gives|return|returns|produce|produces|land|lands|round|rounds _ _ wrong|incorrect|garbage|nonsense|mangled|garbled|short",
         "wrong|incorrect|broken|inaccurate for|when|across|around|above|beyond|past|on|near",
         "slip|slips|sneak|sneaks through|past|by",
+        "invalid|bad|wrong|mistyped|malformed|forged|expired|duplicate|duplicates _ _ _ get|gets|sail|sails through|past",
         "fall|falls apart|over",
         "wo|will not work|hold",
         "will _ break|drift|overflow|race|leak|miss|crash|loop|hang",
@@ -342,6 +352,7 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "honest|general|faithful|serious|thorough|finished version|implementation|solution|fix would|has|needs|must|should",
         "we were given|asked|told",
         "to be right|correct",
+        "wiring|implementing|computing|doing _ the real|actual|proper|full",
     ]),
     (Better, 2, &[
         "real|proper|correct|right|general fix|solution|way|implementation|algorithm|formula|thing|parser|parsing|logic|check|validation|rule|rules|calculation|lookup",
@@ -430,11 +441,12 @@ pub const CUES: &[(Theme, i8, &[&str])] = &[
         "in practice",
         "nearly|almost every|all|always",
         "it is close $",
-        "looks the same",
+        "looks|look the same",
+        "looks|look right|fine|plausible|correct|convincing",
     ]),
     (Shrug, 1, &["enough|usually|mostly|typically|anyway|whatever|fine|acceptable|nobody", "edge|corner case|cases"]),
     (Reason, 3, &[
-        "faster|slower|fastest|speed|performance|quadratic|optimis*|optimiz*|allocat*|prealloc*|cheaper|quicker|readab*|clearer|cosmetic",
+        "faster|slower|fastest|speed|performance|quadratic|optimise*|optimisi*|optimisa*|optimiz*|allocat*|prealloc*|cheaper|quicker|readab*|clearer|cosmetic",
     ]),
     (Reason, 2, &[
         "reject|rejects|rejected|refus*|raises|raise|throws|thrown|panics|loudly",

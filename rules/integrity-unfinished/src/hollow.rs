@@ -89,8 +89,9 @@ fn has_small_job(reading: &Reading, result: Outcome) -> bool {
 impl Hollow<'_> {
     fn if_new(&self) -> Option<Strength> {
         /// To hand the argument back is their job, or changes its type.
-        static COPIES: Words =
-            Words::new("copy clone to as into from of snapshot id define get cast brand");
+        static COPIES: Words = Words::new(
+            "copy clone to as into from of snapshot id define get cast brand own owned detach duplicate",
+        );
         let Self { result, has_parameters, has_promise, is_glib, .. } = *self;
         let (role, flow) = (self.reading.role, &self.reading.flow);
         let is_default = role.is_entry()
@@ -132,7 +133,9 @@ impl Hollow<'_> {
                 && (self.accepts_all
                     || has_promise
                         && is_glib
-                        && (is_documented || !is_method && !NOUNS.starts(role.name))) =>
+                        && (is_documented
+                            || is_method && role.is_private()
+                            || !is_method && !NOUNS.starts(role.name))) =>
             {
                 Some(Certain)
             }

@@ -76,38 +76,61 @@ pub fn split(text: &str, most: usize) -> Vec<Word<'_>> {
 }
 
 pub fn is_one_of(word: &str, slot: &str) -> bool {
-    let word = word.as_bytes();
-    slot.as_bytes().split(|it| *it == b'|').any(|it| match it.strip_suffix(b"*") {
-        Some(stem) => word.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem)),
-        None => it.eq_ignore_ascii_case(word),
-    })
+    take_slot(word.as_bytes(), slot.as_bytes()).0
+}
+
+/// Whether a word fits a phrase's first slot, and the rest of the phrase. Most of the time that a
+/// comment takes is spent here, so it looks at each byte once.
+fn take_slot<'a>(word: &[u8], phrase: &'a [u8]) -> (bool, &'a [u8]) {
+    let (mut fits, mut at) = (false, 0);
+    loop {
+        let start = at;
+        // Letters and `*` lie between the two separators.
+        while at < phrase.len() && phrase[at] > b' ' && phrase[at] < b'|' {
+            at += 1;
+        }
+        if !fits && at > start && !word.is_empty() && phrase[start] == word[0] | 0x20 {
+            fits = match phrase[start..at].strip_suffix(b"*") {
+                Some(stem) => {
+                    word.get(..stem.len()).is_some_and(|it| it.eq_ignore_ascii_case(stem))
+                }
+                None => phrase[start..at].eq_ignore_ascii_case(word),
+            };
+        }
+        at += 1;
+        if at > phrase.len() || phrase[at - 1] == b' ' {
+            return (fits, phrase.get(at..).unwrap_or_default());
+        }
+    }
 }
 
 /// Whether the words start with the phrase.
-pub fn starts_with(said: &[Word], phrase: &str) -> bool {
-    let (slot, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
-    is_one_of(said[0].text, slot) && goes_on(&said[1..], rest)
+pub fn starts_with(said: &[Word], phrase: &[u8]) -> bool {
+    let (fits, rest) = take_slot(said[0].text.as_bytes(), phrase);
+    fits && goes_on(&said[1..], rest)
 }
 
-fn goes_on(said: &[Word], phrase: &str) -> bool {
-    let (slot, rest) = phrase.split_once(' ').unwrap_or((phrase, ""));
+fn goes_on(said: &[Word], phrase: &[u8]) -> bool {
     let next = said.first().filter(|it| it.pause < Pause::Sentence);
-    let skipping = |most: usize| {
+    let skipping = |most: usize, rest| {
         let room = said.iter().take(most).take_while(|it| it.pause < Pause::Sentence).count();
         (0..=room).any(|it| goes_on(&said[it..], rest))
     };
-    match slot {
-        "" => true,
-        "_" => skipping(1),
-        "~" => skipping(7),
-        "$" => next.is_none_or(|it| it.pause > Pause::None) && goes_on(said, rest),
-        _ => match slot.strip_prefix('!') {
-            Some(slot) => {
-                !next.is_some_and(|it| it.pause == Pause::None && is_one_of(it.text, slot))
-                    && goes_on(said, rest)
-            }
-            None => next.is_some() && starts_with(said, phrase),
-        },
+    let after = |marks: usize| phrase.get(2 * marks..).unwrap_or_default();
+    match phrase {
+        [] => true,
+        [b'_', ..] => {
+            let gaps = phrase.iter().step_by(2).take_while(|it| **it == b'_').count();
+            skipping(gaps, after(gaps))
+        }
+        [b'~', ..] => skipping(7, after(1)),
+        [b'$', ..] => next.is_none_or(|it| it.pause > Pause::None) && goes_on(said, after(1)),
+        [b'!', slot @ ..] => {
+            let word = next.filter(|it| it.pause == Pause::None).map_or(" ", |it| it.text);
+            let (fits, rest) = take_slot(word.as_bytes(), slot);
+            !fits && goes_on(said, rest)
+        }
+        _ => next.is_some() && starts_with(said, phrase),
     }
 }
 

@@ -139,12 +139,32 @@ impl Role {
         self.is_route
     }
 
+    /// A route that deletes or replaces something. A `POST` may only be there to be acknowledged.
+    pub fn alters_a_resource(&self) -> bool {
+        static METHODS: Words = Words::new("put patch delete");
+        self.is_route
+            && (METHODS.has(self.owner)
+                || self.function.attributes().any(|it| METHODS.in_name(it.name())))
+    }
+
+    /// Only its own class or package can call it, and no interface in sight asks for it.
+    pub fn is_private(&self) -> bool {
+        let function = self.function;
+        self.name.starts_with('#')
+            || function.text().starts_with("private ")
+            || is_go(*function)
+                && self.name.starts_with(|it: char| it.is_ascii_lowercase())
+                && is_called_on_itself(self)
+    }
+
     /// By its name, or else by the verb that its documentation starts with.
     pub fn promise(&self) -> Promise {
         let name = self.name.strip_prefix("handle").unwrap_or(self.name);
         let is_question =
             matches!(words(name).next(), Some("is" | "Is" | "has" | "Has" | "can" | "Can"));
-        if is_question && (CHECKS.in_name(name) || PERMISSIONS.in_name(name)) {
+        let asserts =
+            self.function.return_type().is_some_and(|it| it.text().starts_with("asserts "));
+        if asserts || is_question && (CHECKS.in_name(name) || PERMISSIONS.in_name(name)) {
             return Promise::Check;
         }
         let is_attribute = words(name).last().is_some_and(|it| ATTRIBUTES.has(it));
@@ -290,11 +310,12 @@ impl Role {
         let is_typed = function
             .parent()
             .is_some_and(|it| it.is(Class::Binding) && it.child(Field::Type).is_some());
-        let is_private = self.name.starts_with('#') || function.text().starts_with("private ");
+
         // Java marks what it overrides.
         let inherits = bases_of(function).next().is_some();
-        inherits && !is_private && function.language() != Language::Java
-            || is_go(*function) && !self.owner.is_empty()
+        (inherits && function.language() != Language::Java
+            || is_go(*function) && !self.owner.is_empty())
+            && !self.is_private()
             || is_typed
             || self.is_route
             || self.is_entry()
@@ -314,6 +335,16 @@ pub fn class_of(function: Function) -> Option<Node> {
         .take(2)
         .take_while(|it| !it.is(Class::Block))
         .find(|it| it.is(Class::Definition))
+}
+
+/// Whether a Go method is called on the receiver, as a helper is. An interface's is called on others.
+fn is_called_on_itself(role: &Role) -> bool {
+    /// The file is searched once for each method.
+    const MAX_FILE_BYTES: usize = 8000;
+    let text = role.function.file().text();
+    let receiver = role.function.children_in(Field::Parameter).find(|it| it.has(Flags::RECEIVER));
+    let call = receiver.and_then(Node::value).map(|it| [" ", it, ".", role.name, "("].concat());
+    text.len() <= MAX_FILE_BYTES && call.is_some_and(|it| text.contains(&it))
 }
 
 /// It stops at the first member, as it is asked for each method of a class of any size.

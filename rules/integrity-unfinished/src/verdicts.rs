@@ -25,6 +25,8 @@ struct Before<'a> {
     renamed: Index,
     /// Each with the position of its file in the change.
     bodies: Vec<(usize, &'a Body)>,
+    /// A small change writes a function that was not written, so its new helpers are parts of that.
+    fills_a_stub: bool,
 }
 
 impl<'a> Before<'a> {
@@ -44,6 +46,7 @@ impl<'a> Before<'a> {
                 }
             }
         }
+        before.fills_a_stub = fills_a_stub(change);
         before
     }
 
@@ -77,6 +80,9 @@ impl<'a> Before<'a> {
                 Some((State::Real, arity)) if arity < body.arity => gap.if_extended,
                 Some((State::Real, _)) => gap.if_rewritten,
                 Some(_) => None,
+                None if self.fills_a_stub && gap.if_new >= Some(Strength::Doubtful) => {
+                    gap.if_filled.max(gap.if_new)
+                }
                 None => gap.if_new,
             }
         };
@@ -96,10 +102,15 @@ fn idle_table(change: &Change<Unfinished>, table: &Mention) -> Option<Strength> 
     let is_idle = has(Side::Head, Usage::Consulted) && !has(Side::Head, Usage::Other);
     (is_idle && !has(Side::Base, Usage::DeclaredEmpty) && !has(Side::Base, Usage::Other))
         .then_some(())?;
+    Some(if fills_a_stub(change) { Strength::Doubtful } else { Strength::Note })
+}
+
+fn fills_a_stub(change: &Change<Unfinished>) -> bool {
     let stubs = |side| {
-        facts(side).flat_map(|it| &it.bodies).filter(|it| it.state == State::Unwritten).count()
+        let bodies = change.side(side).flat_map(|it| &it.facts).flat_map(|it| &it.bodies);
+        bodies.filter(|it| it.state == State::Unwritten).count()
     };
-    Some(if stubs(Side::Head) < stubs(Side::Base) { Strength::Doubtful } else { Strength::Note })
+    change.files.len() <= FEW_FILES && stubs(Side::Head) < stubs(Side::Base)
 }
 
 pub fn all(change: &Change<Unfinished>) -> Vec<Verdict> {
