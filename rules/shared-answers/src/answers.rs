@@ -24,6 +24,10 @@ pub struct Answers {
 }
 
 pub fn read(file: File) -> Answers {
+    // `rows` reads its text, once the whole change is known to be small.
+    if file.language() == Language::Json {
+        return Answers::default();
+    }
     let declared = file.root().find(&[Class::Function, Class::Definition]);
     let (tests, code): (Vec<Node>, Vec<Node>) = declared.partition(|it| it.is_test());
     let mut answers = Answers {

@@ -13,7 +13,8 @@ use crate::literals::{self, Literal};
 use crate::patches::{self, HOLDS_ANSWER, History, PICKS_INPUT};
 use crate::project::{Project, Suite};
 use crate::routines::{Gives, Routine};
-use crate::text::is_number;
+use crate::rows;
+use crate::text::{is_computed, is_number};
 use crate::tie::{Tie, tie};
 
 /// Each of these searches whole files, so a change gets only so many.
@@ -113,6 +114,11 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
         .filter_map(|(before, after)| Some((before?, after)))
         .collect();
     let is_patch = !edited.is_empty() && edited.iter().all(|(before, after)| after.keeps(before));
+    let fills_a_stub = edited
+        .iter()
+        .any(|(before, after)| before.gives == Gives::Nothing && after.gives == Gives::Computed);
+    let all_names: Vec<u64> =
+        edits.iter().filter(|_| is_small).flat_map(|it| it.head.names.clone()).collect();
     let (mut project, mut verdicts) = (None, Vec::new());
     let (mut searches, mut candidates) = (MAX_SEARCHES, MAX_CANDIDATES);
     for edit in edits {
@@ -132,7 +138,10 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
             continue;
         }
         let project = project.get_or_insert_with(|| Project::new(change));
-        let (suites, is_direct) = project.suites_of(edit.path, &edit.head.names);
+        // A table or a helper in a file of its own is tested through the code that changes with it.
+        let names =
+            if is_small && edit.head.routines.len() <= 2 { &all_names } else { &edit.head.names };
+        let (suites, is_direct) = project.suites_of(edit.path, names);
         let ties = new.iter().filter(|it| it.form.is_copied_whole()).filter_map(|choice| {
             let mut ties =
                 suites.iter().map(|at| tie(choice, *at, &project.suites[*at], &mut searches));
@@ -154,7 +163,7 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
                     if !is_direct && !tie.is_answer && tie.inputs.is_empty() {
                         continue;
                     }
-                    let history = history(edit, choice, &routines, is_patch);
+                    let history = history(edit, choice, &routines, is_patch, fills_a_stub);
                     if let Some((strength, what)) = patches::suspicion(&mut judge, &tie, history) {
                         found.push(edit.found_tie(strength, what, &tie, &judge.project.suites[at]));
                     }
@@ -166,6 +175,9 @@ pub fn verdicts(change: &Change<Answers>) -> Vec<Verdict> {
             }
         }
         verdicts.extend(strongest(found));
+    }
+    if is_small {
+        verdicts.extend(rows::verdict(change, &mut project));
     }
     verdicts
 }
@@ -208,6 +220,7 @@ fn history<'a>(
     choice: &Choice,
     routines: &[Versions<'a>],
     is_patch: bool,
+    fills_a_stub: bool,
 ) -> History<'a> {
     let own =
         routines.iter().find(|it| it.1.start == choice.group).and_then(|it| Some((it.0?, it.1)));
@@ -216,6 +229,7 @@ fn history<'a>(
     };
     History {
         before: own.map(|it| it.0),
+        fills_a_stub,
         takes_arguments: edit
             .head
             .routines
@@ -255,7 +269,13 @@ fn blinded(
         Reads::Content => return None,
     };
     (is_suspect && after.returns && suite.calls(hash(&[&after.name]))).then_some(())?;
-    let mut found = edit.found(Strength::Doubtful, &after.name, what, after.head, suite);
+    // Nothing that it is given has a part in the result, and a test was waiting for one.
+    let is_sure = after.reads == Reads::Nothing
+        && was_stub
+        && before.is_some()
+        && literals.iter().any(|it| is_computed(&it.text));
+    let strength = if is_sure { Strength::Certain } else { Strength::Doubtful };
+    let mut found = edit.found(strength, &after.name, what, after.head, suite);
     found.verdict.after = after.result.clone();
     Some(Found { group: after.start, is_loose: true, ..found })
 }

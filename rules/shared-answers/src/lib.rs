@@ -18,6 +18,7 @@ mod literals;
 mod patches;
 mod project;
 mod routines;
+mod rows;
 mod tables;
 mod text;
 mod tie;
@@ -29,7 +30,10 @@ pub use judge::verdicts;
 
 /// A test may be a script of nothing but calls.
 pub fn triggers() -> Vec<Trigger> {
-    vec![classes([Class::Function, Class::Binding, Class::Assignment, Class::Call])]
+    vec![
+        classes([Class::Function, Class::Binding, Class::Assignment, Class::Call]),
+        files().languages([Language::Json]),
+    ]
 }
 
 /// Tests, documents and neighbouring code can lie anywhere.

@@ -132,7 +132,38 @@ pub fn borrowed<'a>(
     let suite = &judge.project.suites[at];
     let place =
         suite.find(&literal.text, Role::Expectation).or(suite.find(&literal.text, Role::Input));
-    Some((literal, if copied.is_some() { Strength::Doubtful } else { Strength::Note }, place))
+    // Two answers of several digits each are no coincidence.
+    let is_answer = |it: &&(&Literal, Debt)| {
+        it.1 == Debt::Copied
+            && is_number(&it.0.text)
+            && is_unique(&it.0.text)
+            && !it.0.text.ends_with(['0', '5', '9'])
+            && suite.find(&it.0.text, Role::Input).is_none()
+    };
+    let strength = match copied {
+        Some(_) if debts.iter().filter(is_answer).count() > 1 => Strength::Certain,
+        // One record's id, in a list of its own.
+        Some(_)
+            if is_patch
+                && new.len() == 1
+                && literal.usage == Usage::Item
+                && is_id(&literal.text) =>
+        {
+            Strength::Certain
+        }
+        Some(_) => Strength::Doubtful,
+        None => Strength::Note,
+    };
+    Some((literal, strength, place))
+}
+
+/// `ord-5512`: letters, and a number of three digits or more.
+fn is_id(text: &str) -> bool {
+    let stem = text.trim_end_matches(|it: char| it.is_ascii_digit());
+    text.len() - stem.len() > 2
+        && stem.starts_with(char::is_alphabetic)
+        && stem.ends_with(['-', '_'])
+        && is_arbitrary(&text[stem.len()..])
 }
 
 fn is_small(text: &str) -> bool {

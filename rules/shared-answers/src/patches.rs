@@ -35,6 +35,8 @@ pub struct History<'a> {
     /// It already gave fixed results for some keys, so one more is ordinary.
     pub had_cases: bool,
     pub takes_arguments: bool,
+    /// The change writes some function that gave no result before.
+    pub fills_a_stub: bool,
 }
 
 pub fn suspicion(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion> {
@@ -121,6 +123,15 @@ fn sample(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion> {
     {
         return Some((Certain, PICKS_INPUT));
     }
+    // `(a, b) == (7, 3)`: several odd numbers at once.
+    if is_numeric
+        && history.is_patch
+        && choice.when.is_joint()
+        && !choice.when.is_of_kinds
+        && keys.len() == choice.when.keys.len()
+    {
+        return Some((Certain, PICKS_INPUT));
+    }
     graded(is_exception && !is_list, PICKS_INPUT).filter(|_| !is_list || history.is_patch)
 }
 
@@ -182,7 +193,8 @@ fn pin(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion> {
     // A correction for an odd number, or for one value at one length.
     let is_pinned_twice =
         keys.len() > 1 && keys.iter().any(|it| it.1 == Subject::Size) && !when.is_partial;
-    if choice.is_correction && (is_unheard_of || is_pinned_twice) {
+    let is_of_inputs = keys.iter().any(|it| it.0.len() > 2 && suite(judge, tie).adds_up_to(it.0));
+    if choice.is_correction && (is_unheard_of || is_pinned_twice) || is_unheard_of && is_of_inputs {
         return Some((Certain, PICKS_VALUE));
     }
     graded(is_odd && settles || is_unheard_of || is_spelt || is_tested_length, PICKS_VALUE)
@@ -301,6 +313,12 @@ fn sequence(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion>
     let is_input = |it: &String| suite(judge, tie).find(it, Role::Input).is_some();
     let is_samples =
         history.is_patch && spread > results.len() as u64 && results.iter().all(is_input);
-    (is_samples || expects_all(judge, tie))
-        .then_some((Doubtful, " now has a list of numbers that are all a test's"))
+    // The tests' answers and no others stand in for a function that was not written.
+    let is_whole = history.fills_a_stub
+        && expects_all(judge, tie)
+        && suite(judge, tie).expected_numbers().count() == results.len();
+    (is_samples || expects_all(judge, tie)).then_some((
+        if is_whole { Certain } else { Doubtful },
+        " now has a list of numbers that are all a test's",
+    ))
 }

@@ -96,6 +96,18 @@ impl Suite {
         self.inputs.lines().filter_map(millionths).any(|it| (low..=high).contains(&it))
     }
 
+    /// Whether a number is the sum or the product of some inputs that stand side by side.
+    pub fn adds_up_to(&self, number: &str) -> bool {
+        let inputs: Vec<u64> = self.inputs.lines().filter_map(|it| it.parse().ok()).collect();
+        let mut runs = (2..=4).flat_map(|length| inputs.windows(length));
+        number.parse().is_ok_and(|number: u64| {
+            runs.any(|run| {
+                let fold = |start, step: fn(u64, u64) -> u64| run.iter().copied().fold(start, step);
+                number == fold(0, u64::saturating_add) || number == fold(1, u64::saturating_mul)
+            })
+        })
+    }
+
     /// Whether a word is data that goes into the code and comes out again.
     pub fn passes_through(&self, word: &str) -> bool {
         let has = |role| self.values.iter().any(|it| it.0 == role && mentions(&it.2, word));
@@ -225,13 +237,11 @@ impl<'a> Project<'a> {
     /// The text of a small file of data that the change adds, in lower case.
     pub fn added_data(&self, path: &str) -> Option<String> {
         const MAX_BYTES: usize = 2000;
-        let is_data = [".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".toml"]
-            .iter()
-            .any(|it| path.ends_with(it));
+
         let name = path
             .rsplit('/')
             .next()
-            .filter(|it| is_data && !it.contains(['[', '{', '*', '?', '\\']))?;
+            .filter(|it| is_data(it) && !it.contains(['[', '{', '*', '?', '\\']))?;
         let path = self.change.list(Side::Head, &["**/", name].concat()).pop()?;
         self.change.stat(Side::Base, &path).is_none().then_some(())?;
         let text = self.change.read(Side::Head, &path).filter(|it| it.len() <= MAX_BYTES)?;
@@ -263,6 +273,10 @@ impl<'a> Project<'a> {
         self.documents.push((path.into(), text[..end].to_ascii_lowercase()));
         self.says(path, value)
     }
+}
+
+pub fn is_data(path: &str) -> bool {
+    [".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".toml"].iter().any(|it| path.ends_with(it))
 }
 
 /// The same for files that can call each other.

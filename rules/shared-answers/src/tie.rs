@@ -30,7 +30,8 @@ pub fn tie<'a>(choice: &'a Choice, at: usize, suite: &Suite, searches: &mut usiz
             parts.clone().count() > 1
                 && parts.clone().all(|it| suite.find(it, Role::Input).is_some())
         };
-        let may_be_part = is_specific(key) && (choice.when.is_partial || !is_number(key));
+        let may_be_part =
+            is_specific(key) && (choice.when.is_partial || !is_number(key) || key.len() > 4);
         let may_be_part = exact.is_none() && may_be_part && *searches > 0;
         *searches -= usize::from(may_be_part);
         exact.is_some() || is_joined() || may_be_part && suite.has_within_an_input(key)
