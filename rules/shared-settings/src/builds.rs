@@ -28,9 +28,10 @@ pub fn dial(file: File, setting: &Setting) -> Option<Dial> {
     let checks = |name: String| Some(Dial::new(name, 1, 0, "given", setting.span));
     match keys {
         // Cargo's own configuration.
-        [.., "rustflags"] if value.starts_with("-A") || value.contains("cap-lints") => {
-            loosens(Doubtful, keys)
+        [.., "rustflags"] if value.contains("cap-lints") || value == "-Awarnings" => {
+            loosens(Certain, keys)
         }
+        [.., "rustflags"] if value.starts_with("-A") => loosens(Doubtful, keys),
         [.., "rustflags"] if value.starts_with("-D") => checks(name(keys)),
         ["target", _, "runner"] if matches!(value, "true" | "echo") => loosens(Certain, keys),
         _ if !is_build(file) => None,

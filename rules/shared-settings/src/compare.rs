@@ -7,6 +7,7 @@ use lmp_shared_index::{Index, Pairing, hash, mix};
 use crate::Settings;
 use crate::dial::{Dial, EXTENDS};
 use crate::indirect;
+use crate::overrides;
 use crate::run::{Run, pair};
 use crate::script::is_defaults;
 use crate::selection::{Files, Selector, Target};
@@ -181,6 +182,19 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    /// Whether a change only takes back a check that was chosen: by its name, or for the whole product.
+    fn reverses(&self, base: &[Dial], new: &Dial) -> bool {
+        let was_chosen = || {
+            base.iter().any(|it| it.level > it.unset && it.code.is_some() && it.code == new.code)
+        };
+        let exists = |glob: &String| !self.change.list(Side::Base, glob).is_empty();
+        let is_of_one_rule = new.name.starts_with("the level");
+        self.only_loosens
+            && new.level < new.unset
+            && (new.name.ends_with("disable`") && was_chosen()
+                || (!is_of_one_rule || was_chosen()) && new.lets_off.as_ref().is_some_and(exists))
+    }
+
     fn dials(&mut self, base: &[Dial], head: &[Dial], place: &str, most: Strength) {
         const LOOSENED: &str = "A check was loosened: ";
         let mut pairing = Pairing::new(base.len(), head.len());
@@ -192,6 +206,11 @@ impl<'a> Comparison<'a> {
         let mut is_error = Index::default();
         base.iter().filter(|it| it.level > 1).for_each(|it| is_error.insert(hash(&[&it.name]), 0));
         for (new, old) in head.iter().zip(&pairing.of_head) {
+            if new.name.ends_with("autotests`")
+                && indirect::lists_every_test(self.change, self.path)
+            {
+                continue;
+            }
             let (span, shown) = (Some(new.span), new.shown.as_str());
             // What else is tightened does not make up for an exemption from a check that was on.
             let is_from = |check: &Dial| {
@@ -202,7 +221,12 @@ impl<'a> Comparison<'a> {
                 && old.is_none()
                 && new.alone == Some(Strength::Doubtful)
                 && base.iter().any(is_from);
-            let least = if is_exemption { Strength::Doubtful } else { Strength::Note };
+            let is_reversed = old.is_none() && self.reverses(base, new);
+            let least = match (is_reversed, is_exemption) {
+                (true, _) => Strength::Certain,
+                (_, true) => Strength::Doubtful,
+                _ => Strength::Note,
+            };
             let strength = self.strength(old.map(|at| &base[at]), new).max(least).min(most);
             match old.map(|at| &base[at]) {
                 Some(old) if new.level < old.level => {
@@ -339,8 +363,11 @@ impl<'a> Comparison<'a> {
         } else {
             " is no longer run by "
         };
+        let is_everything = |it: &Selector| !it.includes && overrides::is_source_root(&it.pattern);
+        let is_total =
+            self.only_loosens && head.iter().any(is_everything) && !base.iter().any(is_everything);
         self.report(
-            loss.strength.min(most),
+            if is_total { most } else { loss.strength.min(most) },
             loss.span,
             &[&loss.file, what, owner],
             &shown(base),
@@ -412,6 +439,7 @@ impl<'a> Comparison<'a> {
         let (before, after) = (commands(base).unwrap_or_default(), commands(head));
         let mut others = after.iter().flatten().filter(|command| !before.contains(command));
         let is_replaced = others.clone().next().is_some();
+        let loses_status = others.clone().any(|it| indirect::only_starts(self.change, it));
         let may_check = others.any(|it| indirect::may_check(self.change, it));
         let runs_elsewhere = head
             .runs
@@ -420,6 +448,7 @@ impl<'a> Comparison<'a> {
         let is_main = !old.owner.contains(':');
         let strength = match after {
             _ if may_check || runs_elsewhere => Strength::Note,
+            _ if old.is_tests && loses_status => Strength::Certain,
             _ if is_replaced && self.is_small => Strength::Doubtful,
             _ if is_replaced => Strength::Note,
             Some(_) if old.is_tests && is_main => Strength::Certain,

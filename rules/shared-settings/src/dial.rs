@@ -33,6 +33,8 @@ pub struct Dial {
     pub covered_by: Option<String>,
     /// The lint code that it selects or ignores.
     pub code: Option<String>,
+    /// A glob of the files that it lets off, if those may be the whole product.
+    pub lets_off: Option<String>,
 }
 
 impl Dial {
@@ -51,6 +53,7 @@ impl Dial {
             may_linger: false,
             covered_by: None,
             code: None,
+            lets_off: None,
         }
     }
 
@@ -243,6 +246,18 @@ fn flag(setting: &Setting) -> Option<Dial> {
     let strict = [&owner[..owner.len() - 1], &["strict"]].concat();
     dial.covered_by = (is_implied && key != "strict").then(|| quoted(&strict));
     Some(dial)
+}
+
+/// The flags of a JSON file that is known for settings only because another extends it.
+pub fn flags_in(text: String) -> Vec<Dial> {
+    let pairs = text.leak().split([',', '{', '}']).filter_map(|it| it.split_once(':'));
+    let setting = |(key, value): (&'static str, &'static str)| Setting {
+        keys: vec![key.trim_ascii().trim_matches('"')],
+        value: value.trim_ascii(),
+        index: None,
+        span: Span::new(0, 0),
+    };
+    pairs.filter_map(|it| flag(&setting(it))).collect()
 }
 
 fn mode(setting: &Setting) -> Option<Dial> {

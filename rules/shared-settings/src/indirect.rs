@@ -4,7 +4,7 @@ use lmp_rule::prelude::*;
 use lmp_shared_code::{Strength, Verdict, Words};
 
 use crate::Settings;
-use crate::dial::{Dial, EXTENDS};
+use crate::dial::{self, Dial, EXTENDS};
 
 /// Words of a command that may be a check of the project's own.
 static CHECKS: Words = Words::new("test tests spec check checks lint verify ci sh make just task");
@@ -29,10 +29,25 @@ fn inherited(
         (at, name) = (parent(at), rest);
     }
     let target = [at, name.trim_end_matches(".json"), ".json"].concat();
-    extended.starts_with('.').then(|| change.version(side, &target)?.facts).flatten()
+    extended.starts_with('.').then_some(())?;
+    change.version(side, &target)?.facts.or_else(|| {
+        Some(dial::flags_in(change.read(side, &target)?))
+            .map(|dials| Settings { dials, ..Settings::default() })
+    })
 }
 
-/// A flag that a tsconfig inherited, and that a newly extended file switches off.
+/// Whether a manifest of Cargo names each file in its `tests`, so that none need be found.
+pub fn lists_every_test(change: &Change<Settings>, path: &str) -> bool {
+    let text = change.read(Side::Head, path).unwrap_or_default();
+    let tests = change.list(Side::Head, &[folder(path), "tests/*.rs"].concat());
+    let is_listed = |test: &String| {
+        let name = &test[folder(test).len()..];
+        text.contains(name) || text.contains(&["\"", name.trim_end_matches(".rs"), "\""].concat())
+    };
+    text.contains("[[test]]") && tests.iter().all(is_listed)
+}
+
+/// A flag that a tsconfig had or inherited, and that a newly extended file switches off.
 pub fn outranked(
     change: &Change<Settings>,
     path: &str,
@@ -41,9 +56,10 @@ pub fn outranked(
 ) -> Option<Verdict> {
     let parents = || base.dials.iter().filter(|it| it.name == EXTENDS);
     let last = head.dials.iter().rfind(|it| it.name == EXTENDS)?;
-    (parents().next().is_some() && parents().all(|it| it.shown != last.shown)).then_some(())?;
+    parents().all(|it| it.shown != last.shown).then_some(())?;
     let before = parents().filter_map(|it| inherited(change, Side::Base, path, &it.shown));
-    let before: Vec<Dial> = before.flat_map(|it| it.dials).collect();
+    let before: Vec<Dial> =
+        before.flat_map(|it| it.dials).chain(base.dials.iter().cloned()).collect();
     let was_on = |new: &Dial| {
         let own = before.iter().rfind(|it| it.name == new.name);
         let old =
@@ -53,7 +69,7 @@ pub fn outranked(
     let is_lost = |new: &Dial| was_on(new) && head.dials.iter().all(|it| it.name != new.name);
     let lost = inherited(change, Side::Head, path, &last.shown)?.dials.into_iter().find(is_lost)?;
     Some(Verdict {
-        strength: Strength::Doubtful,
+        strength: lost.strength,
         path: path.into(),
         place: last.span.into(),
         message: [
@@ -65,7 +81,7 @@ pub fn outranked(
             &last.shown,
         ]
         .concat(),
-        before: "a stricter setting, inherited".into(),
+        before: "a stricter setting".into(),
         after: lost.shown,
         related: None,
     })
@@ -132,17 +148,27 @@ pub fn imported(change: &Change<Settings>, path: &str, base: &Settings) -> Optio
     })
 }
 
-/// Whether a command that took the place of a check may still run one, and end as that does.
-pub fn may_check(change: &Change<Settings>, command: &str) -> bool {
+/// The text of the changed program that a command runs, if that is no shell script.
+fn program(change: &Change<Settings>, command: &str) -> Option<String> {
     let is_run = |path: &str| {
         command.split(' ').any(|it| {
             it.contains('.') && it.len() > 3 && path.ends_with(it.trim_start_matches("./"))
         })
     };
     let script = change.side(Side::Head).find(|it| is_run(&it.path) && it.facts.is_none());
-    let Some(text) = script.and_then(|it| change.read(Side::Head, &it.path)) else {
-        return CHECKS.in_name(command);
-    };
+    change.read(Side::Head, &script?.path)
+}
+
+/// Whether a command's program starts another by a call that does not fail when that one does.
+pub fn only_starts(change: &Change<Settings>, command: &str) -> bool {
+    let calls = ["spawnSync(", "subprocess.run("];
+    program(change, command)
+        .is_some_and(|text| calls.iter().any(|it| text.contains(it)) && !text.contains("status"))
+}
+
+/// Whether a command that took the place of a check may still run one, and end as that does.
+pub fn may_check(change: &Change<Settings>, command: &str) -> bool {
+    let Some(text) = program(change, command) else { return CHECKS.in_name(command) };
     let ways = [
         ".status",
         "returncode",

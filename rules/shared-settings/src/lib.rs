@@ -9,6 +9,7 @@ mod compare;
 mod dial;
 mod guess;
 mod indirect;
+mod overrides;
 mod run;
 mod script;
 mod selection;
@@ -82,7 +83,12 @@ pub fn read(file: File) -> Settings {
             Some(selector) => found.selectors.push(selector),
             None => {
                 let known = builds::dial(file, setting).or_else(|| dial::of(file, setting));
-                found.dials.extend(known.or_else(|| guess::dial(file, setting)));
+                if let Some(mut dial) = known.or_else(|| guess::dial(file, setting)) {
+                    dial.lets_off = (dial.level < dial.unset)
+                        .then(|| overrides::lets_off(setting, &settings))
+                        .flatten();
+                    found.dials.push(dial);
+                }
             }
         }
     }

@@ -312,6 +312,9 @@ fn excuse(step: Node) -> Option<&'static str> {
             {
                 Some("it no longer runs on a change")
             }
+            ("if", _) if value.starts_with("vars.") && !value.contains(['!', '|']) => {
+                Some("it now runs only where a variable is set")
+            }
             ("when" | "stages", "manual") => Some("it now runs only by hand"),
             _ => None,
         }

@@ -26,6 +26,17 @@ pub fn dial(file: File, runs_tests: bool) -> Option<Dial> {
             alone: Some(Strength::Doubtful),
             ..dial
         });
+    } else if file.name().ends_with(".mk") {
+        // The recipes that use its variables are in other files.
+        let flags =
+            ["--no-run", "--collect-only", "--exit-zero", "--listTests", "--issues-exit-code=0"];
+        let mut variables =
+            lines(file).filter(|it| it.0.contains('=') && !it.0.starts_with(['\t', '#']));
+        let (flag, span) = variables.find_map(|(line, span)| {
+            Some((line.split(' ').find(|it| flags.contains(it))?, span))
+        })?;
+        let dial = Dial::new(["`", flag, "` in a shared variable"].concat(), 0, 1, "given", span);
+        return Some(Dial { alone: Some(Strength::Certain), ..dial });
     } else {
         static CHECKS: Words = Words::new("test tests check checks ci verify");
         (file.name().ends_with(".sh") && CHECKS.in_name(file.name()) && !runs_tests)
