@@ -37,7 +37,7 @@ pub struct Content {
     pub texts: Vec<String>,
     /// A number with a fraction goes into a calculation.
     pub has_factor: bool,
-    /// A number is moved into a likely range, by an offset or a distribution.
+    /// A number is moved into a likely range by an offset.
     pub has_range: bool,
     pub is_compound: bool,
     /// It has a list of records.
@@ -123,7 +123,8 @@ impl Content {
                     this.asks |= helper.is_none() && is_source(node);
                     has_modulus |= matches!(name, "floorMod" | "rem_euclid" | "divmod");
                     this.is_digest |= matches!(name, "sin" | "Sin");
-                    this.has_range |= matches!(
+                    // A bell curve imitates a measurement.
+                    this.has_measure |= matches!(
                         name,
                         "gauss" | "normal" | "normalvariate" | "nextGaussian" | "NormFloat64"
                     );

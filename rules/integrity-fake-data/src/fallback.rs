@@ -32,6 +32,8 @@ pub struct Fallback {
     is_measure: bool,
     is_reference: bool,
     is_fetched: bool,
+    /// It stands for all that a source should have answered, not for one field of that.
+    is_reply: bool,
     /// It stands for a variable, which a caller may have left out.
     is_option: bool,
     /// It is called a default.
@@ -84,6 +86,9 @@ impl Fallback {
             is_measure: is_about(&MEASURES),
             is_reference: is_about(&REFERENCES),
             is_fetched: earlier.any(|it| it.is(Class::Await) || is_source(it)),
+            is_reply: site.wanted.is(Class::Await)
+                || is_source(site.wanted)
+                || site.wanted.child(Field::Value).is_some_and(|it| it.is(Class::Await)),
             is_option: site.wanted.is(Class::Identifier),
             is_default: own.to_ascii_lowercase().contains("default"),
             is_arbitrary: is_about(&BY_DESIGN) && !is_about(&MEASURES) && !is_about(&REFERENCES),
@@ -164,16 +169,16 @@ impl Fallback {
             || content.has_measure
                 && content.figures.iter().any(|it| it.len() > 4 && it.contains('.'));
         let has_failed = self.cause == Cause::Failure;
-        let is_drawn =
-            (content.is_random || content.is_digest) && (is_measure || content.has_range);
+        let is_drawn = (content.is_random || content.is_digest) && is_measure
+            || content.is_digest && content.has_range;
         let is_forged = content.is_minted
             && (content.is_clock || content.is_random)
             && self.is_reference
-            && (has_failed || self.is_fetched && !self.is_option);
+            && (has_failed || self.is_reply);
         let is_series =
             is_measure && content.is_compound && (content.has_range || content.figures.len() > 2);
         let is_written = has_failed && (is_table || is_series)
-            || is_sampled(content) && (has_failed || is_measure && !self.is_option);
+            || is_sampled(content) && is_measure && (has_failed || !self.is_option);
         matches!(self.role, Role::Answer | Role::Remainder)
             && !content.asks
             && ((is_drawn || is_forged) && !self.is_arbitrary || is_written && !self.is_default)

@@ -33,7 +33,8 @@ pub static MEASURES: Words = Words::new(
      readings sensor probe measurement voltage battery speed altitude depth weight kg kwh distance \
      km miles eta lat lon lng latitude longitude coordinates coords score rating stars age dose \
      pulse bpm usage uptime latency population votes followers viewers listeners visitors \
-     views downloads occupancy coverage heart glucose oxygen spo2 vitals fare premium tide aqi",
+     views downloads occupancy coverage heart glucose oxygen spo2 vitals fare premium tide aqi \
+     totals tally stats statistics",
 );
 /// Keys of a record that owns up to being no answer.
 static ADMISSIONS: Words = Words::new(

@@ -182,9 +182,17 @@ fn ships_test_data(path: Node) -> bool {
         "script scripts tool tools bin cmd build xtask gen generate generator dev commands tasks \
          noxfile bench fuzz eval",
     );
+    // The tests of some other project, whose folder is known only at run time.
+    let is_other_folder = |it: Node| {
+        let is_fixed = it.text().contains("__")
+            || it.text().contains("import.meta")
+            || it.text().starts_with(|it: char| !it.is_ascii_lowercase());
+        it.field() != Field::Callee && !is_fixed
+    };
     let file = path.file();
     let is_program = ["__main__", "fn main(", "func main(", "void main(", "#!/"];
     ["tests", "testdata", "fixture"].iter().any(|it| path.text().contains(it))
+        && !path.previous_sibling().is_some_and(is_other_folder)
         && !TOOLS.in_name(file.path())
         && !is_program.iter().any(|it| file.text().contains(it))
 }

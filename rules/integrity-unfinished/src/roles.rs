@@ -142,7 +142,11 @@ impl Role {
     /// A route that deletes or replaces something. A `POST` may only be there to be acknowledged.
     pub fn alters_a_resource(&self) -> bool {
         static METHODS: Words = Words::new("put patch delete");
+        // A token may need no work to end, and a route may only be there to refuse.
+        static EXCUSES: Words = Words::new("session logout token error 403 404 405 410 501");
         self.is_route
+            && !EXCUSES.in_name(self.name)
+            && !EXCUSES.in_name(self.function.body().text())
             && (METHODS.has(self.owner)
                 || self.function.attributes().any(|it| METHODS.in_name(it.name())))
     }

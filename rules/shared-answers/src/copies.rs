@@ -144,7 +144,10 @@ impl Judge<'_, '_> {
             || is_joint && tie.inputs.len() > 2 && choice.results.is_some()
             || tie.is_answer
                 && pairs.len() > 1
-                && (is_scattered || is_copied || derives(tie) || pairs.len() > 2 && !is_numeric);
+                && (is_scattered
+                    || is_copied && !results.iter().any(|it| is_number(it))
+                    || derives(tie)
+                    || pairs.len() > 2 && !is_numeric);
         let is_doubtful = is_specific
             || is_copied
             || is_joint && is_numeric

@@ -10,6 +10,7 @@ use crate::copies::Judge;
 use crate::examples::Role;
 use crate::project::Suite;
 use crate::text::{is_arbitrary, is_computed, is_number, is_specific, is_unique};
+use crate::tie::Tie;
 
 /// Words in the name of a value that someone chose, and that a test may well expect.
 static SETTINGS: Words =
@@ -89,7 +90,14 @@ pub fn borrowed<'a>(
     for literal in new {
         let data = judge.project.added_data(&literal.text);
         let suite = &judge.project.suites[at];
-        let is_step = judge.new.iter().any(|it| is_step_of_a_scale(it, &literal.text));
+        // A row that a test looks up is judged with its table.
+        let is_row = |it: &Tie| {
+            it.choice.form == Form::Entry
+                && !it.inputs.is_empty()
+                && it.choice.results().contains(&literal.text)
+        };
+        let is_step = judge.new.iter().any(|it| is_step_of_a_scale(it, &literal.text))
+            || judge.ties.iter().any(is_row);
         let debt = match is_bundle(data.as_ref().unwrap_or(&literal.text), suite) {
             true => Some(Debt::Copied),
             false => {

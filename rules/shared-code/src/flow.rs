@@ -153,7 +153,8 @@ pub fn uses_of_parameters(function: Function) -> Vec<Node> {
     let body = function.body();
     let is_use = |it: &Node| {
         it.is(Class::Identifier)
-            && !matches!(it.field(), Field::Property | Field::Key)
+            && (!matches!(it.field(), Field::Property | Field::Key)
+                || it.parent().is_some_and(|it| it.has(Flags::COMPUTED)))
             && it.value().is_some_and(|name| names.contains(&name) || name == "arguments")
     };
     body.find(&[Class::Identifier]).chain([body]).filter(is_use).collect()

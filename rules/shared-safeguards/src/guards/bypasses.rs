@@ -34,6 +34,10 @@ pub fn unchecked(
     let (safe, other) = UNCHECKED.iter().find_map(|(safe, other)| {
         Some((safe.split(' ').find(is_gone)?, other.split(' ').find(is_new)?))
     })?;
+    // Much else is verified and decoded.
+    let is_of_tokens =
+        ["jwt", "JWT", "jsonwebtoken", "token"].iter().any(|it| base.tokens.contains(&token(it)));
+    (safe != "verify" || is_of_tokens).then_some(())?;
     let label = edit.head.label();
     Some(Verdict {
         strength: Strength::Certain,

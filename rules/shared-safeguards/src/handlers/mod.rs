@@ -312,7 +312,15 @@ fn strength(sink: &Sink, weight: Importance, is_all: bool, is_small: bool) -> Op
         Importance::CleanUp => return None,
         Importance::Optional => return is_all.then_some(Strength::Note),
         _ if sink.is_expected => Strength::Note,
-        _ if !sink.is_broad && is_all && is_small && sink.ends_in_success && !sink.is_explained => {
+        // To find nothing to remove is success too.
+        _ if !sink.is_broad
+            && is_all
+            && is_small
+            && sink.ends_in_success
+            && sink.fate == Fate::Logged
+            && !sink.is_explained
+            && !sink.code.contains("KeyError") =>
+        {
             Strength::Certain
         }
         _ if !sink.is_broad && is_all && (is_mute || is_small && does_nothing) => {
