@@ -25,7 +25,7 @@ pub fn triggers() -> Vec<Trigger> {
         "**/{deploy,k8s,infra,etc}/**/*.{toml,yml,yaml}",
         "**/*.{properties,ini,conf,tf,env,schema.json}",
         "**/{schema*.sql,*.prisma}",
-"**/{.env.prod*,.npmrc,Dockerfile,Makefile,package.json}",
+        "**/{.env.prod*,.npmrc,Dockerfile,Makefile,package.json}",
         "**/*.{html,j2,jinja,jinja2,hbs,mustache,ejs,twig,cshtml,jsp}",
     ]);
     vec![code(), settings]
