@@ -209,7 +209,12 @@ impl Handler {
 }
 
 fn is_broad(exception: Node) -> bool {
-    exception.value().is_some_and(|name| BROAD.has(name)) || exception.items().any(is_broad)
+    // In Python, `struct.error` and `binascii.Error` are their modules' own.
+    let takes_any = |name| match exception.language() {
+        Language::Python => matches!(name, "Exception" | "BaseException"),
+        _ => BROAD.has(name),
+    };
+    exception.value().is_some_and(takes_any) || exception.items().any(is_broad)
 }
 
 /// Whether `Err(…)` takes any error, and the name that it gives it.
