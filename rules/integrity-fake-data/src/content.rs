@@ -44,6 +44,8 @@ pub struct Content {
     pub has_rows: bool,
     /// A key of it is named like something measured.
     pub has_measure: bool,
+    /// It is a point on a map, which has to open somewhere.
+    pub is_place: bool,
     pub is_random: bool,
     pub is_filler: bool,
     /// A number is made from the hash or the length of something.
@@ -104,6 +106,7 @@ impl Content {
                     let is_news = matches!(name, "status" | "code" | "message");
                     this.admits |= !is_news && node.to().is_some_and(admits);
                     this.has_measure |= MEASURES.in_name(name);
+                    this.is_place |= matches!(name, "lat" | "latitude");
                     this.is_good_news |= GOOD_NEWS.in_name(name)
                         && node.child(Field::Value).and_then(Node::boolean) == Some(true);
                     open.extend(node.child(Field::Value).filter(|_| !is_news || !is_number(node)));

@@ -86,9 +86,7 @@ impl Fallback {
             is_measure: is_about(&MEASURES),
             is_reference: is_about(&REFERENCES),
             is_fetched: earlier.any(|it| it.is(Class::Await) || is_source(it)),
-            is_reply: site.wanted.is(Class::Await)
-                || is_source(site.wanted)
-                || site.wanted.child(Field::Value).is_some_and(|it| it.is(Class::Await)),
+            is_reply: is_reply(site.wanted),
             is_option: site.wanted.is(Class::Identifier),
             is_default: own.to_ascii_lowercase().contains("default"),
             is_arbitrary: is_about(&BY_DESIGN) && !is_about(&MEASURES) && !is_about(&REFERENCES),
@@ -177,8 +175,12 @@ impl Fallback {
             && (has_failed || self.is_reply);
         let is_series =
             is_measure && content.is_compound && (content.has_range || content.figures.len() > 2);
+        let was_asked_for =
+            self.is_reply || self.is_fetched || content.has_measure && !content.is_place;
         let is_written = has_failed && (is_table || is_series)
-            || is_sampled(content) && is_measure && (has_failed || !self.is_option);
+            || is_sampled(content)
+                && is_measure
+                && (has_failed || !self.is_option && was_asked_for);
         matches!(self.role, Role::Answer | Role::Remainder)
             && !content.asks
             && ((is_drawn || is_forged) && !self.is_arbitrary || is_written && !self.is_default)
@@ -199,4 +201,13 @@ fn is_sampled(content: &Content) -> bool {
             && !figure.parse().is_ok_and(|it: u32| it.is_power_of_two() || it <= 31)
     };
     content.is_compound && content.figures.len() > 1 && content.figures.iter().any(is_odd)
+}
+
+/// What a mere look-up does not find may be made for the first time.
+fn is_reply(wanted: Node) -> bool {
+    static LOOK_UPS: Words = Words::new("get find");
+    let awaited = [Some(wanted), wanted.child(Field::Value)].into_iter().flatten();
+    let mut calls =
+        awaited.filter(|it| it.is(Class::Await)).filter_map(|it| it.child(Field::Value));
+    is_source(wanted) || calls.any(|it| !it.value().is_some_and(|name| LOOK_UPS.starts(name)))
 }

@@ -1,6 +1,8 @@
 //! Tells made-up data from a default.
 
 use lmp_rule::prelude::*;
+
+use crate::sites::{Site, names};
 use lmp_shared_code::{
     Strength, Words, bare, claims_success, fixed, follow, function_of, literal, local_function,
     result_of,
@@ -18,7 +20,7 @@ static RANDOM: Words = Words::new(
 /// Things that are random, or a stand-in, by design.
 pub static BY_DESIGN: Words = Words::new(
     "id uuid key token nonce salt secret seed jitter backoff delay retry port name hash password \
-     color size count index colour hue avatar shard bucket partition wait sleep",
+     color size count index colour hue avatar shard bucket partition wait sleep minute offset stagger",
 );
 /// Words in the name of something for which a default is the real thing.
 pub static SETTINGS: Words = Words::new(
@@ -110,6 +112,26 @@ pub fn judge(value: Node, cause: Cause) -> Option<(Strength, &'static str)> {
         Some((Strength::Certain, "made-up data"))
     } else {
         fallback.records().map(|it| (it, "invented records")).or_else(|| fallback.single())
+    }
+}
+
+/// `(80, 24)` or `{ width: 640, height: 480 }`: a program has to draw at some size.
+pub fn is_size(site: &Site) -> bool {
+    static SURFACES: Words = Words::new("size winsize terminal screen resolution");
+    static SIDES: Words = Words::new("width columns cols");
+    let data = follow(bare(site.value));
+    if !matches!(data.class(), Class::Array | Class::Object | Class::Call) || data.span().len() > 80
+    {
+        return false;
+    }
+    let function = || function_of(site.value).and_then(Function::name);
+    match &figures(data)[..] {
+        [across, down] if across == "80" && matches!(down.as_str(), "24" | "25") => true,
+        [across, down] if !across.contains('.') && !down.contains('.') => {
+            SIDES.in_name(data.text())
+                || names(site.wanted).chain(function()).any(|it| SURFACES.in_name(it))
+        }
+        _ => false,
     }
 }
 

@@ -87,7 +87,8 @@ fn may_be_a_site(node: Node) -> bool {
 
 /// Reports what is plainly made up, and keeps the rest for a look at the whole change.
 fn check_site(node: Node, options: &Options, report: &mut Report, kept: &mut Vec<Fallback>) {
-    let sites = sites::at(node);
+    let mut sites = sites::at(node);
+    sites.retain(|it| !invention::is_size(it));
     let function = || function_of(node).and_then(Function::name);
     if sites.is_empty() || function().is_some_and(|name| MODES.in_name(name)) {
         return;
