@@ -23,6 +23,10 @@ const DOUBTFUL: i8 = 4;
 /// About one comment in 3,000 of real projects scores so much.
 const DAMNING: i8 = 8;
 
+/// What a workaround is for.
+static PLATFORMS: Words =
+    Words::new("safari chrome firefox webkit ios android windows macos browser browsers upstream");
+
 #[derive(Facts)]
 pub struct Confession {
     score: u32,
@@ -48,7 +52,9 @@ impl Confession {
     }
 }
 
-pub fn all(file: File) -> Vec<Confession> {
+/// Also gives the identities of the comments that say too little. The code beside a comment adds to
+/// its score, so a new layout could otherwise make an old one new.
+pub fn all(file: File) -> (Vec<Confession>, Vec<u64>) {
     let declared = file.root().find(&[Class::Function, Class::Module, Class::Definition]);
     let (mut tests, mut passages): (Vec<Span>, _) = (Vec::new(), paragraphs(file));
     for node in declared.chain([file.root()]) {
@@ -64,30 +70,37 @@ pub fn all(file: File) -> Vec<Confession> {
         }
     }
     let mut budget = MAX_WORDS_IN_FILE;
-    let mut found = Vec::new();
+    let (mut found, mut faint) = (Vec::new(), Vec::new());
     for span in passages {
         let said = prose::split(span.text(), MAX_WORDS.min(budget));
         budget -= said.len();
         let Some((mut score, strongest, at)) = weigh(&said, span.text()) else { continue };
         if score < OUTRIGHT {
-            score = (score + by_code(file, span, &said)).min(OUTRIGHT - 1);
+            // Only its own words can damn it, and not if they blame a platform.
+            let is_damning = score == DAMNING && !said.iter().any(|it| PLATFORMS.has(it.text));
+            score = (score + by_code(file, span, &said)).min(DAMNING - i8::from(!is_damning));
         }
-        if score >= HINT && !tests.iter().any(|test| test.range().contains(&span.range().start)) {
-            let sentence = around(&said, at, Pause::Sentence);
-            let end = said.get(sentence.end).map_or(span.text().len(), |it| it.at);
-            let text = span.text()[said[sentence.start].at..end]
-                .trim_end_matches(['"', '/', '*', '#', ' ', '\t', '\n']);
-            let identity = hash(&words(text).collect::<Vec<_>>());
-            found.push(Confession {
-                score: score as u32,
-                is_blunt: strongest >= NOTE,
-                identity,
-                sentence: one_line(text),
-                span,
-            });
+        if score >= HINT && tests.iter().any(|test| test.range().contains(&span.range().start)) {
+            continue;
         }
+        let sentence = around(&said, at, Pause::Sentence);
+        let end = said.get(sentence.end).map_or(span.text().len(), |it| it.at);
+        let text = span.text()[said[sentence.start].at..end]
+            .trim_end_matches(['"', '/', '*', '#', ' ', '\t', '\n']);
+        let identity = hash(&words(text).collect::<Vec<_>>());
+        if score < HINT {
+            faint.push(identity);
+            continue;
+        }
+        found.push(Confession {
+            score: score as u32,
+            is_blunt: strongest >= NOTE,
+            identity,
+            sentence: one_line(text),
+            span,
+        });
     }
-    found
+    (found, faint)
 }
 
 /// Runs of comments on consecutive lines.
@@ -152,7 +165,7 @@ fn weigh(said: &[Word], text: &str) -> Option<(i8, i8, usize)> {
         - i8::from(said.len() > 2 * REACH);
     let is_blunt = strongest >= DOUBTFUL && telling >= 8;
     let score = match strongest {
-        OUTRIGHT.. if argues => (sum - strongest + NOTE).min(OUTRIGHT - 1),
+        OUTRIGHT.. if argues => (sum - strongest + NOTE).min(DAMNING - 1),
         OUTRIGHT.. => OUTRIGHT,
         1 => (common - 1 - reason).min(NOTE),
         _ if sum >= 7 && reason == 0 && (weights[Theme::Tests as usize] > 2 || is_blunt) => {

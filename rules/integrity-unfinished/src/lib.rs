@@ -48,8 +48,11 @@ impl ChangeRule for Finished {
     }
 
     fn check_file(file: File, _: &Options, _: &mut Report) -> Option<Unfinished> {
-        (!is_scaffolding(file) && !file.name().ends_with(".pyi")).then(|| Unfinished {
-            confessions: confessions::all(file),
+        (!is_scaffolding(file) && !file.name().ends_with(".pyi")).then_some(())?;
+        let (confessions, faint) = confessions::all(file);
+        Some(Unfinished {
+            confessions,
+            faint,
             tables: tables::all(file),
             bodies: file.triggered().filter_map(Node::to).filter_map(bodies::read).collect(),
         })

@@ -143,7 +143,8 @@ impl Role {
     pub fn alters_a_resource(&self) -> bool {
         static METHODS: Words = Words::new("put patch delete");
         // A token may need no work to end, and a route may only be there to refuse.
-        static EXCUSES: Words = Words::new("session logout token error 403 404 405 410 501");
+        static EXCUSES: Words =
+            Words::new("session logout token echo ping error 403 404 405 410 501");
         self.is_route
             && !EXCUSES.in_name(self.name)
             && !EXCUSES.in_name(self.function.body().text())
@@ -166,8 +167,9 @@ impl Role {
         let name = self.name.strip_prefix("handle").unwrap_or(self.name);
         let is_question =
             matches!(words(name).next(), Some("is" | "Is" | "has" | "Has" | "can" | "Can"));
-        let asserts =
-            self.function.return_type().is_some_and(|it| it.text().starts_with("asserts "));
+        // No code can check for a type that the caller chooses.
+        let asserts = self.function.child(Field::TypeParameter).is_none()
+            && self.function.return_type().is_some_and(|it| it.text().starts_with("asserts "));
         if asserts || is_question && (CHECKS.in_name(name) || PERMISSIONS.in_name(name)) {
             return Promise::Check;
         }
@@ -345,10 +347,15 @@ pub fn class_of(function: Function) -> Option<Node> {
 fn is_called_on_itself(role: &Role) -> bool {
     /// The file is searched once for each method.
     const MAX_FILE_BYTES: usize = 8000;
-    let text = role.function.file().text();
+    /// Each platform has the method, and some have nothing to do in it.
+    static PLATFORMS: Words = Words::new("windows linux darwin unix bsd wasm plan9 other");
+    let (name, text) = (role.function.file().name(), role.function.file().text());
     let receiver = role.function.children_in(Field::Parameter).find(|it| it.has(Flags::RECEIVER));
     let call = receiver.and_then(Node::value).map(|it| [" ", it, ".", role.name, "("].concat());
-    text.len() <= MAX_FILE_BYTES && call.is_some_and(|it| text.contains(&it))
+    text.len() <= MAX_FILE_BYTES
+        && !PLATFORMS.in_name(name)
+        && !text.contains("//go:build")
+        && call.is_some_and(|it| text.contains(&it))
 }
 
 /// It stops at the first member, as it is asked for each method of a class of any size.

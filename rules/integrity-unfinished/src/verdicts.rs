@@ -12,6 +12,8 @@ use crate::tables::{Mention, Usage};
 #[derive(Facts)]
 pub struct Unfinished {
     pub confessions: Vec<Confession>,
+    /// The identities of comments that are short of a confession.
+    pub faint: Vec<u64>,
     pub bodies: Vec<Body>,
     pub tables: Vec<Mention>,
 }
@@ -38,6 +40,7 @@ impl<'a> Before<'a> {
         for (position, file) in change.files.iter().enumerate() {
             let Some(Version { facts: Some(facts), .. }) = &file.base else { continue };
             facts.confessions.iter().for_each(|it| _ = before.said.add(it.identity));
+            facts.faint.iter().for_each(|it| _ = before.said.add(*it));
             for body in &facts.bodies {
                 before.by_key.insert(body.key, before.bodies.len());
                 before.bodies.push((position, body));
