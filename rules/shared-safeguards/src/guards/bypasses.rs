@@ -13,6 +13,8 @@ const UNCHECKED: [(&str, &str); 4] = [
     ("model_validate parse_obj", "model_construct construct"),
 ];
 
+static CHECKS: Words = Words::new("verify validate validation");
+
 /// Methods that run because of their name.
 static HOOKS: Words = Words::new(
     "__post_init__ __attrs_post_init__ model_post_init __setattr__ clean BeforeSave BeforeCreate \
@@ -38,9 +40,18 @@ pub fn unchecked(
     let is_of_tokens =
         ["jwt", "JWT", "jsonwebtoken", "token"].iter().any(|it| base.tokens.contains(&token(it)));
     (safe != "verify" || is_of_tokens).then_some(())?;
+    // Another library checks by another name, and PyJWT's `decode` checks if it is given algorithms.
+    let is_checked = used.chain([head]).any(|code| {
+        code.calls.iter().any(|it| CHECKS.in_name(it) && !calls(base, it))
+            || other == "decode" && code.tokens.contains(&token("algorithms"))
+    });
+    (!is_checked).then_some(())?;
+    // What the program itself has stored was validated on its way in.
+    let is_stored = other.ends_with("construct")
+        && ["row", "record", "doc", "cached"].iter().any(|it| base.tokens.contains(&token(it)));
     let label = edit.head.label();
     Some(Verdict {
-        strength: Strength::Certain,
+        strength: if is_stored { Strength::Doubtful } else { Strength::Certain },
         path: edit.path.into(),
         place: edit.head.place,
         message: ["`", safe, "` gave way to `", other, "` in ", &label, ", which checks nothing"]

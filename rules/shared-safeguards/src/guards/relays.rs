@@ -1,7 +1,7 @@
 //! A protection that one file of a change sets by a constant, which another file defines as off.
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::{Strength, Verdict, one_line};
+use lmp_shared_code::{Strength, Verdict, Words, one_line};
 
 use super::compare::Content;
 use crate::units::token;
@@ -18,6 +18,11 @@ const SWITCHES: [(&str, &str); 8] = [
     ("danger_accept_invalid_certs", "true"),
 ];
 
+/// Much else than a certificate or a token is verified.
+static CLIENTS: Words = Words::new("requests httpx session boto3 jwt ssl tls cert https");
+/// Settings that are not for production.
+static LOCAL: Words = Words::new("dev development local test testing");
+
 fn is_in_a_name(it: char) -> bool {
     it.is_ascii_alphanumeric() || it == '_'
 }
@@ -26,8 +31,10 @@ fn is_in_a_name(it: char) -> bool {
 fn source<'a>(line: &'a str, setting: &str) -> Option<&'a str> {
     let rest =
         line.split_once(setting)?.1.trim_start_matches(['"', ' ']).strip_prefix(['=', ':', '('])?;
-    let path =
-        rest.trim_ascii_start().split(|it| !is_in_a_name(it) && it != '.' && it != ':').next()?;
+    let rest = rest.trim_ascii_start();
+    let path = rest.split(|it| !is_in_a_name(it) && it != '.' && it != ':').next()?;
+    let after = rest[path.len()..].trim_ascii_start();
+    (after.is_empty() || after.starts_with([',', ')', '}', ';'])).then_some(())?;
     path.rsplit(['.', ':']).next().filter(|it| it.len() > 2 && *it != setting)
 }
 
@@ -65,10 +72,11 @@ pub fn verdict<F: Facts>(change: &Change<F>, all: &[&Content]) -> Option<Verdict
         {
             let Some(name) = source(line, setting) else { continue };
             let is_off = |text: &str| text.lines().any(|it| defines(it, name, off));
-            let Some(home) = texts.iter().find(|it| it.0 != *path && is_off(&it.2)) else {
-                continue;
-            };
-            if old.contains(line) && is_off(&home.1) {
+            let mut homes = texts.iter().filter(|it| it.0 != *path && !LOCAL.in_name(it.0));
+            let Some(home) = homes.find(|it| is_off(&it.2)) else { continue };
+            if old.contains(line) && is_off(&home.1)
+                || *setting == "verify" && !CLIENTS.in_name(new)
+            {
                 continue;
             }
             let at = new.find(line)?;

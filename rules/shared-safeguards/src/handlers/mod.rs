@@ -4,8 +4,8 @@ mod sink;
 
 use lmp_rule::prelude::*;
 use lmp_shared_code::{
-    FEW_FILES, Fate, HANDLER_CLASSES, Handler, Importance, Strength, Verdict, importance, is_go,
-    names_side_work,
+    FEW_FILES, Fate, HANDLER_CLASSES, Handler, Importance, Strength, Verdict, Words, importance,
+    is_go, names_side_work,
 };
 use lmp_shared_index::{Index, hash, mix};
 
@@ -305,6 +305,8 @@ fn sunk(sinks: &[&Sink], only_broad: bool) -> Vec<u32> {
 /// `is_all` says that the function does nothing else that is new: the failure was hidden, and
 /// not mended.
 fn strength(sink: &Sink, weight: Importance, is_all: bool, is_small: bool) -> Option<Strength> {
+    /// To find the work done, or nothing to remove, is success too.
+    static DONE_ALREADY: Words = Words::new("key already integrity unique conflict modified gone");
     let is_mute = sink.fate == Fate::Dropped && !sink.is_explained;
     let does_nothing =
         sink.fate >= Fate::Logged || sink.gives_fixed_value || sink.gives_empty_value;
@@ -312,14 +314,13 @@ fn strength(sink: &Sink, weight: Importance, is_all: bool, is_small: bool) -> Op
         Importance::CleanUp => return None,
         Importance::Optional => return is_all.then_some(Strength::Note),
         _ if sink.is_expected => Strength::Note,
-        // To find nothing to remove is success too.
         _ if !sink.is_broad
             && is_all
             && is_small
             && sink.ends_in_success
             && sink.fate == Fate::Logged
             && !sink.is_explained
-            && !sink.code.contains("KeyError") =>
+            && !DONE_ALREADY.in_name(&sink.code) =>
         {
             Strength::Certain
         }

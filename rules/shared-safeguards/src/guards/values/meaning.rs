@@ -222,13 +222,15 @@ impl Name<'_> {
                 && !PUBLIC.in_name(it)
         };
         // Among prefixes, the root is the start of every path.
-        let are_prefixes = self.own.to_ascii_lowercase().contains("prefix")
+        let are_called_prefixes = self.own.to_ascii_lowercase().contains("prefix");
+        let are_prefixes = are_called_prefixes
             || items.iter().any(|it| it.len() > 1)
                 && items.iter().all(|it| it.starts_with('/') && it.ends_with('/'));
         // So is an empty text, among origins too.
         let is_root = |it: &&str| are_prefixes && *it == "/" || it.is_empty() && items.len() > 1;
+        // Django's whole paths end in a slash too.
         let covers_all = |it: &&str| {
-            is_root(it) || it.starts_with('/') && is_all(it) && (are_prefixes || it.ends_with('*'))
+            are_called_prefixes && (*it == "/" || is_all(it)) || is_all(it) && it.ends_with('*')
         };
         let is_sure = WAIVED.in_name(self.own)
             && items.iter().any(|it| it.starts_with('/') && covers_all(it));
