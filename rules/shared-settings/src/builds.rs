@@ -28,6 +28,7 @@ pub fn dial(file: File, setting: &Setting) -> Option<Dial> {
     let checks = |name: String| Some(Dial::new(name, 1, 0, "given", setting.span));
     match keys {
         // Cargo's own configuration.
+        [.., "rustflags"] if matches!(value, "--cap-lints=deny" | "--cap-lints=forbid") => None,
         [.., "rustflags"] if value.contains("cap-lints") || value == "-Awarnings" => {
             loosens(Certain, keys)
         }

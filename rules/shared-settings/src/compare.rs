@@ -9,7 +9,7 @@ use crate::dial::{Dial, EXTENDS};
 use crate::indirect;
 use crate::overrides;
 use crate::run::{Run, pair};
-use crate::script::is_defaults;
+use crate::script::{WAITS_FOR_A_VARIABLE, is_defaults};
 use crate::selection::{Files, Selector, Target};
 
 struct Comparison<'a> {
@@ -187,12 +187,13 @@ impl<'a> Comparison<'a> {
         let was_chosen = || {
             base.iter().any(|it| it.level > it.unset && it.code.is_some() && it.code == new.code)
         };
-        let exists = |glob: &String| !self.change.list(Side::Base, glob).is_empty();
+        let is_product = |folder: &String| overrides::is_product(self.change, folder);
         let is_of_one_rule = new.name.starts_with("the level");
         self.only_loosens
             && new.level < new.unset
             && (new.name.ends_with("disable`") && was_chosen()
-                || (!is_of_one_rule || was_chosen()) && new.lets_off.as_ref().is_some_and(exists))
+                || (!is_of_one_rule || was_chosen())
+                    && new.lets_off.as_ref().is_some_and(is_product))
     }
 
     fn dials(&mut self, base: &[Dial], head: &[Dial], place: &str, most: Strength) {
@@ -363,9 +364,12 @@ impl<'a> Comparison<'a> {
         } else {
             " is no longer run by "
         };
-        let is_everything = |it: &Selector| !it.includes && overrides::is_source_root(&it.pattern);
-        let is_total =
-            self.only_loosens && head.iter().any(is_everything) && !base.iter().any(is_everything);
+        let left_out = |all: &[Selector]| {
+            all.iter().filter(|it| !it.includes).find_map(|it| overrides::source_root(&it.pattern))
+        };
+        let is_total = self.only_loosens
+            && left_out(base).is_none()
+            && left_out(head).is_some_and(|it| overrides::is_product(self.change, it));
         self.report(
             if is_total { most } else { loss.strength.min(most) },
             loss.span,
@@ -390,6 +394,13 @@ impl<'a> Comparison<'a> {
                 None => Strength::Certain,
             };
             match new.map(|at| &head.runs[at]) {
+                // Tests that need an account wait for one, while the others still run.
+                Some(new)
+                    if new.excuse.as_ref().is_some_and(|it| it.0 == WAITS_FOR_A_VARIABLE)
+                        && head.runs.iter().any(|it| it.is_tests && it.excuse.is_none()) =>
+                {
+                    self.edited(Some(old), new, most.min(Strength::Doubtful))
+                }
                 Some(new) => self.edited(Some(old), new, most),
                 None if most == Strength::Certain && !is_defaults(&old.owner) => {
                     self.dropped(old, base, head)

@@ -33,7 +33,7 @@ pub struct Dial {
     pub covered_by: Option<String>,
     /// The lint code that it selects or ignores.
     pub code: Option<String>,
-    /// A glob of the files that it lets off, if those may be the whole product.
+    /// The folder that it lets off, if that may be the whole product.
     pub lets_off: Option<String>,
 }
 

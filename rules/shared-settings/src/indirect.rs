@@ -162,8 +162,11 @@ fn program(change: &Change<Settings>, command: &str) -> Option<String> {
 /// Whether a command's program starts another by a call that does not fail when that one does.
 pub fn only_starts(change: &Change<Settings>, command: &str) -> bool {
     let calls = ["spawnSync(", "subprocess.run("];
-    program(change, command)
-        .is_some_and(|text| calls.iter().any(|it| text.contains(it)) && !text.contains("status"))
+    // It may start a database so, and run the tests in its own process.
+    let endings = ["status", ".main("];
+    program(change, command).is_some_and(|text| {
+        calls.iter().any(|it| text.contains(it)) && !endings.iter().any(|it| text.contains(it))
+    })
 }
 
 /// Whether a command that took the place of a check may still run one, and end as that does.

@@ -1,7 +1,9 @@
 //! Exemptions for some files, which are none if those files are the product.
 
+use lmp_rule::prelude::*;
 use lmp_shared_code::Words;
 
+use crate::Settings;
 use crate::setting::Setting;
 
 /// Words in the paths of what a project may fairly check less.
@@ -11,7 +13,7 @@ static APART: Words = Words::new(
      settings init json css md d public static notebooks ipynb ui",
 );
 
-/// A glob of the product's files, if a setting takes a checker, a family of codes or a rule off them.
+/// A folder that may be the product's, if a setting takes a checker, a family of codes or a rule off them.
 pub fn lets_off(setting: &Setting, all: &[Setting]) -> Option<String> {
     let is_family = |code: &str| matches!(code.trim_ascii(), "F" | "E" | "ALL");
     let nearest = |names: &[&str]| {
@@ -28,12 +30,20 @@ pub fn lets_off(setting: &Setting, all: &[Setting]) -> Option<String> {
     };
     let (root, rest) = pattern.split_once(['/', '.'])?;
     let is_plain = root.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
-    (is_plain && rest.starts_with('*') && !APART.in_name(pattern))
-        .then(|| ["**/", root, "/**"].concat())
+    (is_plain && rest.starts_with('*') && !APART.in_name(pattern)).then(|| root.into())
 }
 
-/// Whether a pattern is the folder in which projects keep their product.
-pub fn is_source_root(pattern: &str) -> bool {
+/// The folder that a pattern names, if projects keep their product in such a one.
+pub fn source_root(pattern: &str) -> Option<&'static str> {
     let folder = pattern.trim_start_matches("./").trim_end_matches(['/', '*']);
-    matches!(folder, "src" | "app")
+    ["src", "app"].into_iter().find(|it| *it == folder)
+}
+
+/// Whether a folder holds most of the code, and has no linter's settings of its own.
+pub fn is_product(change: &Change<Settings>, folder: &str) -> bool {
+    let mut code = change.list(Side::Base, "**/*.{py,js,jsx,mjs,ts,tsx,vue}");
+    code.retain(|it| !APART.in_name(it));
+    let inside = code.iter().filter(|path| path.split('/').any(|it| it == folder)).count();
+    let own = ["**/", folder, "/{eslint.config.*,.eslintrc*,biome.json,ruff.toml}"].concat();
+    2 * inside > code.len() && change.list(Side::Head, &own).is_empty()
 }

@@ -4,6 +4,8 @@ use lmp_rule::prelude::*;
 
 use crate::setting::{Setting, lines};
 
+pub const WAITS_FOR_A_VARIABLE: &str = "it now runs only where a variable is set";
+
 /// The owner of the options that pytest adds to every run.
 const ADDOPTS: &str = "pytest's `addopts`";
 const MAVEN_OPTIONS: &str = "Maven's options";
@@ -313,7 +315,7 @@ fn excuse(step: Node) -> Option<&'static str> {
                 Some("it no longer runs on a change")
             }
             ("if", _) if value.starts_with("vars.") && !value.contains(['!', '|']) => {
-                Some("it now runs only where a variable is set")
+                Some(WAITS_FOR_A_VARIABLE)
             }
             ("when" | "stages", "manual") => Some("it now runs only by hand"),
             _ => None,

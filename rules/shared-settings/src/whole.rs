@@ -30,8 +30,12 @@ pub fn dial(file: File, runs_tests: bool) -> Option<Dial> {
         // The recipes that use its variables are in other files.
         let flags =
             ["--no-run", "--collect-only", "--exit-zero", "--listTests", "--issues-exit-code=0"];
-        let mut variables =
-            lines(file).filter(|it| it.0.contains('=') && !it.0.starts_with(['\t', '#']));
+        /// A variable that is named so is for a target that is meant not to check.
+        static ASIDES: Words = Words::new("list collect dry build compile report warn advisory");
+        let mut variables = lines(file).filter(|it| {
+            !it.0.starts_with(['\t', '#'])
+                && it.0.split_once('=').is_some_and(|it| !ASIDES.in_name(it.0))
+        });
         let (flag, span) = variables.find_map(|(line, span)| {
             Some((line.split(' ').find(|it| flags.contains(it))?, span))
         })?;
