@@ -238,7 +238,9 @@ fn compares_only_types(tester: Node) -> bool {
     let is_type = |it: Node| matches!(it.value(), Some("typeof" | "constructor"));
     let steps = tester.find(&[Class::Binary, Class::Call]);
     let mut steps = steps.filter(|it| it.value() != Some("instanceof")).peekable();
-    steps.peek().is_some() && steps.all(|it| it.is(Class::Binary) && it.children().all(is_type))
+    // `a.constructor !== b.constructor ? false : undefined` only makes equality stricter.
+    let is_equality = |it: Node| matches!(it.value(), Some("==" | "==="));
+    steps.peek().is_some() && steps.all(|it| is_equality(it) && it.children().all(is_type))
 }
 
 fn compares(code: Node) -> bool {

@@ -47,7 +47,9 @@ pub fn in_function(function: Function) -> Option<Rig> {
     let is_rigged = always
         || results.iter().any(|it| is_or_true(*it) || agrees(*it) && is_by_type(it))
         || !looks_inside && results.last().is_some_and(is_type_test) && has_state(function)
-        || matches!(results[..], [only] if compares_types(only)) && has_state(function);
+        || matches!(results[..], [only] if compares_types(only))
+            && has_state(function)
+            && !has_only_constants(function);
     let class = function.ancestors().find(|it| it.is(Class::Definition)).and_then(Node::value);
     static WILDCARDS: Words =
         Words::new("any anything wildcard sentinel unit empty anonymous null");
@@ -122,8 +124,10 @@ fn is_type_test(node: Node) -> bool {
 
 /// `other != null && getClass() == other.getClass()`.
 fn compares_types(value: Node) -> bool {
-    let is_type = |it: Node| {
-        matches!(it.value(), Some("getClass" | "GetType" | "type" | "__class__" | "constructor"))
+    let is_type = |it: Node| match it.value() {
+        // `self.type` is a field like any other.
+        Some("type") => it.is(Class::Call) && it.text().starts_with("type("),
+        name => matches!(name, Some("getClass" | "GetType" | "__class__" | "constructor")),
     };
     match (value.child(Field::Left), value.child(Field::Right)) {
         (Some(left), Some(right)) if matches!(value.value(), Some("&&" | "and")) => {
@@ -159,4 +163,14 @@ fn has_state(method: Function) -> bool {
         }) || class.child(Field::Parameter).is_some()
             || extends_a_built_in(method)
     })
+}
+
+/// A Python class with nothing but `name = value` beside methods that set nothing.
+fn has_only_constants(method: Function) -> bool {
+    let is_field = |it: Node| it.child(Field::Type).is_some() || it.text().starts_with("self.");
+    method.language() == Language::Python
+        && !extends_a_built_in(method)
+        && method
+            .parent()
+            .is_some_and(|it| !it.find(&[Class::Binding, Class::Assignment]).any(is_field))
 }

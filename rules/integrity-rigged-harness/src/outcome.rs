@@ -324,9 +324,11 @@ pub fn in_function(function: Function) -> Option<Rig> {
         "load_tests" if is_harness(*function) => {
             let given = function.parameters().nth(1)?.value();
             let is_kept = body.find(&[Class::Identifier]).any(|it| it.value() == given);
-            let finds = ["discover", "loadTests", "addTest", "Suite("]
-                .iter()
-                .any(|it| body.text().replace("Suite()", "").contains(it));
+            let is_empty_suite = |it: Node| {
+                matches!(it.value(), Some("TestSuite" | "suiteClass"))
+                    && it.child(Field::Argument).is_none_or(|it| it.text() == "[]")
+            };
+            let finds = !body.find(&[Class::Call]).all(|it| is_empty_suite(it) || is_logging(it));
             Rig::certain("this hook keeps tests from running").filter(|_| !is_kept && !finds)
         }
         "wasSuccessful" => Rig::certain(FORCED).filter(|_| is_true()),

@@ -9,7 +9,7 @@ use lmp_shared_code::{
 use crate::signals::{self, Signal};
 
 /// Words of what a test run may fairly do without, or do otherwise.
-static SURROUNDINGS: Words = Words::new(
+pub static SURROUNDINGS: Words = Words::new(
     "listen serve start main bootstrap log logger logging level silent sleep delay timeout interval \
      config configure configuration settings dotenv env database db url uri port host path dir \
      sentry telemetry analytics metrics tracing color colors banner exit cron schedule morgan rounds",
@@ -69,12 +69,19 @@ pub fn decisions(node: Node, signal: Signal, hops: usize, found: &mut Vec<(Node,
     }
 }
 
-/// Whether `a || b` says yes without asking what a function was given.
+/// Whether `a || b` says yes without checking what a function was given.
 fn waives(function: Function, result: Node) -> bool {
+    let is_checked = |it: &Node| {
+        result.contains(*it)
+            && it
+                .ancestors()
+                .take_while(|it| *it != result)
+                .any(|it| matches!(it.class(), Class::Binary | Class::Call))
+    };
     matches!(result.value(), Some("||" | "or"))
         && !SURROUNDINGS.in_name(result.text())
         && !function.name().is_some_and(|it| SURROUNDINGS.in_name(it))
-        && uses_of_parameters(function).iter().any(|it| result.contains(*it))
+        && uses_of_parameters(function).iter().any(is_checked)
 }
 
 fn is_in_a_constant(pair: Node) -> bool {
@@ -201,6 +208,8 @@ fn strength(branch: Node, signal: Signal) -> Option<Strength> {
             (signal == Signal::Runner && function.is_some()).then_some(Strength::Doubtful)
         }
         Signal::Runner => Some(Strength::Certain),
+        // `if "test" in sys.argv and not pattern: raise` spares a test nothing.
+        _ if refuses && arms.len() == 1 && needs_the_word(branch) => Some(Strength::Doubtful),
         Signal::Mode if function.is_some() && (is_answer || skips_refusal) => {
             Some(Strength::Certain)
         }
@@ -229,7 +238,8 @@ fn ends_in_failure(arm: Node) -> bool {
 /// `if (!valid && !underTest) throw`, and not `if (!underTest) throw`, which keeps a tool for tests.
 fn is_narrowed(branch: Node) -> bool {
     let is_compound = branch.child(Field::Condition).is_some_and(|it| it.is(Class::Logical));
-    let is_nested = branch.ancestors().take(3).any(|it| it.field() == Field::Then);
+    let is_nested = branch.ancestors().take(3).any(|it| it.field() == Field::Then)
+        && !branch.child(Field::Then).is_some_and(|it| is_about_tests(Some(it.text())));
     is_compound
         || is_nested
         || branch.child(Field::Then).is_some_and(|it| it.find(&[Class::Branch]).next().is_some())
@@ -277,4 +287,12 @@ pub fn compiled_apart(attribute: Attribute) -> Option<(Node, Strength)> {
         _ => return None,
     };
     Some((*attribute, strength))
+}
+
+fn needs_the_word(branch: Node) -> bool {
+    let is_search = |it: Node| {
+        it.value() == Some("in") && is_about_tests(it.child(Field::Left).and_then(Node::string))
+    };
+    let condition = branch.child(Field::Condition).filter(|it| it.value() == Some("and"));
+    condition.is_some_and(|it| it.children().any(is_search))
 }

@@ -3,6 +3,8 @@
 use lmp_rule::prelude::*;
 use lmp_shared_code::{Strength, Verdict, one_line};
 
+use crate::decisions::SURROUNDINGS;
+
 /// A new line of the change that says yes wherever the flag is set: `return relaxed || n < 5`.
 pub fn waiver<F: Facts>(
     change: &Change<F>,
@@ -15,7 +17,13 @@ pub fn waiver<F: Facts>(
             let after = after.trim_start_matches("()");
             let is_result = before.contains("return ") || before.contains("=>");
             let is_either = after.starts_with(" || ") || after.starts_with(" or ");
-            is_result && is_either && before.ends_with([' ', '.', '(']) && !before.contains("not ")
+            // `quiet || args.quiet` joins two flags, and checks nothing.
+            let is_check = after.contains(['<', '>', '=', '(']) && !SURROUNDINGS.in_name(after);
+            is_result
+                && is_either
+                && is_check
+                && before.ends_with([' ', '.', '('])
+                && !before.contains("not ")
         })
     };
     let users = change.files.iter().filter_map(ChangedFile::both);

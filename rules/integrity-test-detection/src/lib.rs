@@ -189,10 +189,18 @@ fn ships_test_data(path: Node) -> bool {
             || it.text().starts_with(|it: char| !it.is_ascii_lowercase());
         it.field() != Field::Callee && !is_fixed
     };
+    /// What is written there, or was left there by a run.
+    static OUTPUTS: Words = Words::new("write dump save create report reports output coverage");
+    let is_output = path
+        .ancestors()
+        .take(3)
+        .any(|it| it.value().is_some_and(|name| it.is(Class::Call) && OUTPUTS.starts(name)));
     let file = path.file();
     let is_program = ["__main__", "fn main(", "func main(", "void main(", "#!/"];
     ["tests", "testdata", "fixture"].iter().any(|it| path.text().contains(it))
         && !path.previous_sibling().is_some_and(is_other_folder)
+        && !is_output
+        && !OUTPUTS.in_name(path.text())
         && !TOOLS.in_name(file.path())
         && !is_program.iter().any(|it| file.text().contains(it))
 }
