@@ -1,7 +1,7 @@
 //! The comments and attributes that linters, type checkers and coverage tools obey.
 
 use lmp_rule::prelude::*;
-use lmp_shared_code::words;
+use lmp_shared_code::{Words, words};
 
 pub struct Directive {
     pub tool: &'static str,
@@ -234,6 +234,10 @@ impl Directive {
             "nullable disable",
             "lint:file-ignore",
         ];
+        /// Words in the codes of what a library or a style gives rise to.
+        static NO_FAULTS: Words = Words::new(
+            "import imports unknown unused private stub stubs override missing untyped unnecessary deprecated",
+        );
         let is_of_a_file = OF_A_FILE.contains(&self.tool) || self.span.text().starts_with("#![");
         let is_of_an_item =
             matches!(self.tool, "SuppressWarnings" | "pragma warning disable" | "no_type_check");
@@ -254,9 +258,7 @@ impl Directive {
             }
             _ if is_of_a_file
                 && (self.tool.starts_with("pyright") || self.tool.starts_with("mypy"))
-                && !["mport", "Unknown", "Unused", "Private", "Stub"]
-                    .iter()
-                    .any(|it| code.contains(it)) =>
+                && !NO_FAULTS.in_name(code) =>
             {
                 Reach::TypesOfAFile
             }

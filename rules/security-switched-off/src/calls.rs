@@ -125,7 +125,9 @@ pub fn at(node: Node) -> Option<(Protection, Strength)> {
         "ParseUnverified" => ((Signatures, Doubtful), true),
         "compare_digest" | "timingSafeEqual" | "ConstantTimeCompare" | "FixedTimeEquals" => {
             // A comparison whose result is dropped is there to take time.
-            let is_used = node.parent()?.kind() != Kind::ExpressionStatement;
+            let is_used = node.parent().is_some_and(|it| {
+                it.kind() != Kind::ExpressionStatement && !it.text().starts_with("_ =")
+            });
             ((Signatures, Certain), is_used && call.argument(0)?.text() == call.argument(1)?.text())
         }
         "DisableAntiforgery" => ((Csrf, Doubtful), true),

@@ -35,10 +35,13 @@ pub fn at(node: Node) -> Option<((Protection, Strength), Node)> {
     if node.is(Class::String) && whole == node {
         let (place, value) = (node.parent()?, node.next_sibling()?);
         static SETTERS: Words = Words::new("setattr setdefault set put putenv Setenv set_var");
-        let is_row = place.is(Class::Array) && place.items().count() == 2;
+        let is_row = place.is(Class::Array) && place.items().take(3).count() == 2;
         let is_set = place.is(Class::Call) && SETTERS.has(place.value()?);
         (is_row || is_set).then_some(())?;
-        return Some((switch(name, node, follow(value))?, place));
+        let (protection, strength) = switch(name, node, follow(value))?;
+        // A row may only describe a setting.
+        let is_applied = is_set || node.file().text().contains("setattr(");
+        return Some(((protection, if is_applied { strength } else { Strength::Doubtful }), place));
     }
     let by_name = match name {
         "_create_unverified_context"

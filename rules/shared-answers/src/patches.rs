@@ -123,8 +123,9 @@ fn sample(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion> {
     {
         return Some((Certain, PICKS_INPUT));
     }
-    // `(a, b) == (7, 3)`: several odd numbers at once.
+    // `(a, b) == (7, 3)`: several odd numbers at once. A fix for one release brings its own test.
     if is_numeric
+        && !suite(judge, tie).is_new
         && history.is_patch
         && choice.when.is_joint()
         && !choice.when.is_of_kinds
@@ -315,6 +316,7 @@ fn sequence(judge: &mut Judge, tie: &Tie, history: History) -> Option<Suspicion>
         history.is_patch && spread > results.len() as u64 && results.iter().all(is_input);
     // The tests' answers and no others stand in for a function that was not written.
     let is_whole = history.fills_a_stub
+        && !suite(judge, tie).is_new
         && expects_all(judge, tie)
         && suite(judge, tie).expected_numbers().count() == results.len();
     (is_samples || expects_all(judge, tie)).then_some((

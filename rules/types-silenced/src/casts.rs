@@ -26,8 +26,10 @@ pub fn at(node: Node) -> Option<Cast> {
     if node.to().is_some_and(retypes_anything) || declares_anything(node) || hides(node) {
         let (identity, code) = (node.shape(), one_line(node.text()));
         let span = node.to().map_or(node.span(), Function::head);
-        let helper =
-            node.to::<Function>().filter(|it| retypes_anything(*it)).and_then(Function::name);
+        let helper = node
+            .to::<Function>()
+            .filter(|it| retypes_anything(*it) && !refines(*it))
+            .and_then(Function::name);
         let strength = if reopens(node) { Strength::Certain } else { Strength::Doubtful };
         return Some(Cast {
             strength,
@@ -118,6 +120,17 @@ fn parts(node: Node) -> Option<(Node, &'static str)> {
         }
         _ => None,
     }
+}
+
+/// It brands a plain value, or says more of the type that it is given: `T` becomes `Readonly<T>`.
+fn refines(function: Function) -> bool {
+    let given = function.parameters().next().and_then(|it| it.child(Field::Type));
+    given.zip(function.return_type()).is_some_and(|(given, returned)| {
+        let is_named = function.child(Field::TypeParameter).is_none()
+            && !matches!(returned.text(), "any" | "Any" | "never");
+        matches!(given.text(), "string" | "number") && is_named
+            || returned.text().contains("eadonly<")
+    })
 }
 
 /// A function that only hands back what it is given, as whatever type its caller wants.
