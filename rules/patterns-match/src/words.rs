@@ -19,7 +19,8 @@ pub fn needed(search: &Search) -> Vec<String> {
 fn of_formula(formula: &Formula) -> Option<Vec<&str>> {
     match formula {
         Formula::Pattern(patterns) => {
-            Some(vec![patterns.iter().filter_map(longest_name).max_by_key(|name| name.len())?])
+            let name = patterns.iter().filter_map(longest_name).max_by_key(|name| name.len());
+            Some(vec![name.or_else(|| patterns.iter().find_map(keyword))?])
         }
         Formula::Regex(_) => None,
         Formula::Either(formulas) => either(formulas.iter()),
@@ -37,6 +38,16 @@ fn either<'a>(formulas: impl Iterator<Item = &'a Formula>) -> Option<Vec<&'a str
 /// Longer words are rarer.
 fn rarest<'a>(choices: impl Iterator<Item = Vec<&'a str>>) -> Option<Vec<&'a str>> {
     choices.max_by_key(|words| words.iter().map(|word| word.len()).min())
+}
+
+/// An operator that is a word. It is commoner than a name, and better than nothing.
+fn keyword(pattern: &Pattern) -> Option<&str> {
+    let own = match pattern.class {
+        Class::Await => Some("await"),
+        Class::Unary => pattern.value().filter(|it| matches!(*it, "delete" | "typeof" | "void")),
+        _ => None,
+    };
+    own.or_else(|| pattern.children.iter().find_map(keyword))
 }
 
 /// A name stands in the file even behind an alias, in its import. A string may be put together.
