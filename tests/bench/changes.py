@@ -165,6 +165,8 @@ def main() -> int:
             shutil.copytree(downloads.corpus(name), root)
             repository = Repository(root, options.lmp.resolve(), options.mind, options.verbose)
             repository.run("git", "init", "--quiet")
+            # Git would otherwise pack its objects in the background, while the folder is listed.
+            repository.run("git", "config", "maintenance.auto", "false")
             repository.commit()
             passed &= CHECKS[name](repository, downloads)
     return 0 if passed else 1
