@@ -75,7 +75,8 @@ fn the_first_approver_leaves_and_nobody_is_locked_out() {
     let (old_publisher, new_publisher) =
         (project.beside("home/keys/publisher.pub"), project.key("new"));
     project.lmp(&["trust", "revoke", &first.public, "--reason", "Left"]).exits(0);
-    project.lmp(&["trust", "revoke", &old_publisher, "--resign"]).exits(2).says("its own place");
+    let refused = project.lmp(&["trust", "revoke", &old_publisher, "--resign"]).exits(2);
+    refused.says("its own place").says("--key");
     project
         .lmp(&["trust", "revoke", &old_publisher, "--resign", "--key", &new_publisher.file])
         .exits(0);
